@@ -1,0 +1,32 @@
+find_package(OpenCV REQUIRED COMPONENTS core imgproc)
+find_package(hwy 1.0.3 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(fmt 9 REQUIRED)
+
+add_library(blemish)
+add_library(blemish::blemish ALIAS blemish)
+blemish_configure(blemish)
+blemish_add_folders(blemish core region kernels segment dataset detect inspect synth)
+target_include_directories(blemish
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(blemish
+  PUBLIC opencv_core opencv_imgproc
+  PRIVATE hwy::hwy
+          "$<BUILD_INTERFACE:Eigen3::Eigen;Boost::headers;nlohmann_json::nlohmann_json;fmt::fmt-header-only>")
+
+# Fused multiply-adds would make results differ between SIMD targets.
+target_compile_options(blemish PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off>)
+
+# Highway includes each kernel source once for every target, so kernels cannot share a unit.
+file(GLOB kernel_sources kernels/*.cpp)
+set_source_files_properties(${kernel_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+if(BLEMISH_IO)
+  add_subdirectory(io)
+endif()
+if(BLEMISH_CLI)
+  add_subdirectory(cli)
+endif()

@@ -1,0 +1,16 @@
+find_package(Catch2 REQUIRED)
+find_package(hwy REQUIRED)
+
+# One program for each folder. Tests mirror include/blemish.
+function(blemish_add_tests folder)
+  add_executable(test_${folder})
+  blemish_configure(test_${folder})
+  blemish_add_folders(test_${folder} ${folder})
+  target_include_directories(test_${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(test_${folder} PRIVATE blemish::blemish Catch2::Catch2WithMain ${ARGN})
+  add_test(NAME ${folder} COMMAND test_${folder})
+endfunction()
+
+blemish_add_tests(core)
+
+blemish_add_tests(region hwy::hwy)
