@@ -1,0 +1,120 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <opencv2/core.hpp>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace blemish {
+
+/// The pixels of row `y` from `begin` up to, but not including, `end`.
+struct Run {
+  int y;
+  int begin;
+  int end;
+
+  [[nodiscard]] int length() const { return end - begin; }
+  friend bool operator==(const Run&, const Run&) = default;
+};
+
+/// Whether `a` starts before `b` in reading order.
+[[nodiscard]] inline bool starts_before(const Run& a, const Run& b) {
+  return a.y != b.y ? a.y < b.y : a.begin < b.begin;
+}
+
+/// A set of pixels, stored as runs, so that its cost follows its outline and not its area.
+/// The runs are in reading order, none is empty, and no two overlap or touch within a row.
+/// A region never changes: copies share their runs, and are cheap and safe across threads.
+class Region {
+ public:
+  Region() = default;
+
+  explicit Region(const cv::Rect& box) {
+    if (box.empty()) return;
+    std::vector<Run> runs(box.height);
+    for (int row = 0; row < box.height; ++row) runs[row] = {box.y + row, box.x, box.x + box.width};
+    *this = from_ordered(std::move(runs));
+  }
+
+  /// From runs in any order, which may overlap or be empty.
+  explicit Region(std::vector<Run> runs) {
+    if (!std::is_sorted(runs.begin(), runs.end(), starts_before)) {
+      std::sort(runs.begin(), runs.end(), starts_before);
+    }
+    std::size_t kept = 0;
+    for (const Run run : runs) {
+      if (run.length() <= 0) continue;
+      if (kept > 0 && runs[kept - 1].y == run.y && runs[kept - 1].end >= run.begin) {
+        runs[kept - 1].end = std::max(runs[kept - 1].end, run.end);
+      } else {
+        runs[kept++] = run;
+      }
+    }
+    runs.resize(kept);
+    *this = from_ordered(std::move(runs));
+  }
+
+  /// From runs that already keep the class's rules. They are not checked.
+  [[nodiscard]] static Region from_ordered(std::vector<Run> runs) {
+    const auto owner = std::make_shared<const std::vector<Run>>(std::move(runs));
+    return {{owner, owner->data()}, owner->size()};
+  }
+
+  /// A region of some of these runs, which shares their memory.
+  [[nodiscard]] Region slice(std::span<const Run> some) const {
+    return {{runs_, some.data()}, some.size()};
+  }
+
+  [[nodiscard]] std::span<const Run> runs() const { return {runs_.get(), runs_ ? size_ : 0}; }
+  [[nodiscard]] bool empty() const { return runs().empty(); }
+
+  /// The runs of rows `top` up to, but not including, `bottom`.
+  [[nodiscard]] std::span<const Run> rows(int top, int bottom) const {
+    const auto above = [](const Run& run, int y) { return run.y < y; };
+    const std::span<const Run> all = runs();
+    const auto first = std::lower_bound(all.begin(), all.end(), top, above);
+    return {first, std::lower_bound(first, all.end(), bottom, above)};
+  }
+
+  [[nodiscard]] std::int64_t area_px() const {
+    std::int64_t area = 0;
+    for (const Run& run : runs()) area += run.length();
+    return area;
+  }
+
+  /// The smallest upright rectangle around the region; empty for an empty one.
+  [[nodiscard]] cv::Rect box() const {
+    if (empty()) return {};
+    Run extent = runs().front();
+    for (const Run& run : runs()) {
+      extent.begin = std::min(extent.begin, run.begin);
+      extent.end = std::max(extent.end, run.end);
+    }
+    return {extent.begin, extent.y, extent.length(), runs().back().y - extent.y + 1};
+  }
+
+  [[nodiscard]] bool contains(cv::Point pixel) const {
+    const std::span<const Run> row = rows(pixel.y, pixel.y + 1);
+    const auto run = std::partition_point(row.begin(), row.end(),
+                                          [&](const Run& left) { return left.end <= pixel.x; });
+    return run != row.end() && run->begin <= pixel.x;
+  }
+
+  friend bool operator==(const Region& a, const Region& b) {
+    return std::equal(a.runs().begin(), a.runs().end(), b.runs().begin(), b.runs().end());
+  }
+
+ private:
+  Region(std::shared_ptr<const Run> runs, std::size_t size) : runs_(std::move(runs)), size_(size) {}
+
+  std::shared_ptr<const Run> runs_;
+  std::size_t size_ = 0;
+};
+
+/// The pixels on which an operator works; without a value, the whole image.
+using Roi = std::optional<Region>;
+
+}  // namespace blemish
