@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <opencv2/core.hpp>
+#include <string>
+#include <vector>
+
+#include "blemish/core/step.hpp"
+#include "blemish/region/frame.hpp"
+
+namespace blemish {
+
+/// A region that may be a defect.
+struct Candidate {
+  Region region;
+  double score = 0;
+  std::string class_name = "defect";
+};
+
+/// Scores on a grid that starts at the frame's top left pixel, on the scale of the limit.
+struct ScoreMap {
+  cv::Mat1f scores{};  ///< Empty if there is no map.
+  int cell_px = 1;     ///< The side of the square that each score stands for.
+};
+
+/// What a detector is asked for.
+struct Search {
+  double limit = 1;  ///< Candidates score more than this.
+  /// A detector may stop, and set `Detection::flooded`, once it has more candidates than this.
+  int max_candidates = 1000;
+};
+
+struct Detection {
+  std::vector<Candidate> candidates{};
+  double score = 0;  ///< The strongest evidence in the frame, also when it is below the limit.
+  ScoreMap map{};
+  bool flooded = false;  ///< There are more candidates than are listed.
+};
+
+/// Finds candidates in a frame. Scores are scaled so that 1 is a sensible limit.
+class Detector {
+ public:
+  virtual ~Detector() = default;
+
+  /// Safe to call from many threads. Throws `Uninspectable` for a frame that it cannot judge.
+  [[nodiscard]] virtual Detection detect(const Frame& frame, const Search& search) const = 0;
+
+  /// The names that it gives to candidates.
+  [[nodiscard]] virtual std::vector<std::string> classes() const { return {"defect"}; }
+
+  /// All of its options with their present values. Names do not include the step's type.
+  [[nodiscard]] virtual std::vector<Setting> settings() const { return {}; }
+};
+
+/// Builds a detector from its stored form. Throws for a version or a setting that it does not know.
+using DetectorFactory = std::function<std::unique_ptr<Detector>(const Step&)>;
+
+}  // namespace blemish

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <opencv2/core.hpp>
+#include <vector>
+
+#include "blemish/inspect/recipe.hpp"
+#include "blemish/inspect/report.hpp"
+
+namespace blemish {
+
+/// Runs a recipe. It never changes, so any number of threads may share one.
+class Inspector {
+ public:
+  /// Throws for a bad setting, an unknown type of step, or a rule that cannot apply.
+  explicit Inspector(Recipe recipe = {}, const Factories& factories = {});
+
+  /// Inspects a grey, BGR or BGRA image of 8-bit, 16-bit or float pixels, and keeps no reference
+  /// to it. Throws `InvalidArgument` for any other image.
+  [[nodiscard]] Report inspect(const cv::Mat& image) const;
+
+  [[nodiscard]] const Recipe& recipe() const { return recipe_; }
+
+ private:
+  Recipe recipe_;
+  std::vector<std::shared_ptr<const Detector>> detectors_;
+};
+
+}  // namespace blemish

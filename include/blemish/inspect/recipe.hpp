@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "blemish/core/step.hpp"
+#include "blemish/inspect/factories.hpp"
+#include "blemish/inspect/options.hpp"
+#include "blemish/inspect/rules.hpp"
+
+namespace blemish {
+
+/// How a recipe came about. It decides no result.
+struct TeachingRecord {
+  std::vector<std::string> notes{};           ///< Sentences for the user.
+  std::vector<std::uint64_t> fingerprints{};  ///< Of the teaching images.
+};
+
+/// All that decides a result. A default one inspects plain surfaces with no teaching.
+struct Recipe {
+  InspectOptions options{};
+  std::vector<Step> detectors{Step{.type = "surface"}};
+  Rules rules{};
+  TeachingRecord teaching{};
+
+  /// Throws `FileError` for a file that is damaged, of a newer format, or no recipe.
+  [[nodiscard]] static Recipe load(const std::filesystem::path& path);
+
+  /// Replaces the file atomically, and stores every setting, those at their defaults too.
+  void save(const std::filesystem::path& path, const Factories& factories = {}) const;
+
+  /// Changes one setting, such as `limit`, `surface.polarity` or `rules.spot.min_area_mm2`.
+  /// For an unknown name or a bad value it throws, and changes nothing.
+  void set(std::string_view name, std::string_view value, const Factories& factories = {});
+
+  /// Every setting that `set` takes.
+  [[nodiscard]] std::vector<Setting> settings(const Factories& factories = {}) const;
+};
+
+}  // namespace blemish

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "blemish/detect/detector.hpp"
+#include "blemish/region/measure.hpp"
+
+namespace blemish {
+
+enum class Verdict { pass, fail, uninspectable };
+
+[[nodiscard]] constexpr std::string_view to_string(Verdict verdict) {
+  if (verdict == Verdict::pass) return "pass";
+  return verdict == Verdict::fail ? "fail" : "uninspectable";
+}
+
+struct Defect {
+  std::string class_name;
+  Region region;
+  double score = 0;
+  Measures measures{};
+  double contrast = 0;  ///< Its mean grey level minus that of its surroundings.
+};
+
+struct StageTime {
+  std::string stage;
+  double ms = 0;
+};
+
+/// The result for one image. A `fail` has at least one of `defects`, and a `pass` has none.
+struct Report {
+  Verdict verdict = Verdict::uninspectable;
+  std::string reason{};  ///< Why the image did not pass; empty if it did.
+  double score = 0;      ///< Rises with the evidence of a defect, also below the limit.
+  double limit = 0;
+  std::vector<Defect> defects{};    ///< Strongest first.
+  std::vector<Defect> tolerated{};  ///< Found, but allowed by a rule.
+  bool truncated = false;           ///< There were more than `max_defects`.
+  Region part{};
+  std::optional<Pitch> pitch{};  ///< Without one, the measures' millimetres are pixels.
+  ScoreMap map{};
+  std::vector<StageTime> times{};  ///< In order, and last the "total".
+};
+
+}  // namespace blemish

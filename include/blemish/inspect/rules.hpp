@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "blemish/core/options.hpp"
+#include "blemish/inspect/report.hpp"
+
+namespace blemish {
+
+/// What is allowed of one class of defect. By default, nothing is.
+struct Rule {
+  double min_length_mm = 0;  ///< Shorter defects are tolerated.
+  double min_area_mm2 = 0;   ///< Smaller defects are tolerated.
+  int max_count = 0;         ///< So many of the remaining defects are tolerated.
+  bool ignore = false;       ///< The whole class is tolerated.
+};
+
+void declare(OptionTable& table, Rule& rule);
+
+/// Rules by the name of their class.
+using Rules = std::map<std::string, Rule>;
+
+/// Moves the defects that the rules allow to `tolerated`, then sets the verdict and its reason.
+/// A truncated report never passes.
+void judge(Report& report, const Rules& rules);
+
+}  // namespace blemish

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "blemish/core/progress.hpp"
+#include "blemish/dataset/sample.hpp"
+#include "blemish/inspect/recipe.hpp"
+
+namespace blemish {
+
+enum class Method { automatic, surface };
+
+struct TeachOptions {
+  Method method = Method::automatic;
+  double false_reject_rate = 0.01;
+  Recipe start{};  ///< Its pitch, rules and other settings carry over to the taught recipe.
+};
+
+inline void declare(OptionTable& table, TeachOptions& options) {
+  table.add("method", options.method, {"auto", "surface"}, "The kind of detector to teach");
+  table.add("false_reject_rate", options.false_reject_rate, {1e-6, 0.5},
+            "The share of good parts that may be rejected");
+}
+
+/// Learns the surface from at least two good samples, and sets the limit from their scores, each
+/// under a model that was taught without it. Masks on defective samples tune the outlines of
+/// defects. `teaching.notes` says what was chosen, and what so many samples can show.
+[[nodiscard]] Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options = {},
+                           const Progress& progress = {});
+
+}  // namespace blemish
