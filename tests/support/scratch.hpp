@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <random>
+
+#include "blemish/core/error.hpp"
+
+namespace blemish {
+
+/// An empty folder that is removed with all that it holds.
+class ScratchFolder {
+ public:
+  ScratchFolder() { std::filesystem::create_directory(path_); }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::filesystem::path operator/(const std::filesystem::path& name) const {
+    return path_ / name;
+  }
+
+ private:
+  std::filesystem::path path_ =
+      std::filesystem::temp_directory_path() / text("blemish-test-", std::random_device{}());
+};
+
+}  // namespace blemish
