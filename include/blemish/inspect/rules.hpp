@@ -12,7 +12,7 @@ namespace blemish {
 struct Rule {
   double min_length_mm = 0;  ///< Shorter defects are tolerated.
   double min_area_mm2 = 0;   ///< Smaller defects are tolerated.
-  int max_count = 0;         ///< So many of the remaining defects are tolerated.
+  int max_count = 0;         ///< The other defects are tolerated if there are at most so many.
   bool ignore = false;       ///< The whole class is tolerated.
 };
 
