@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "blemish/dataset/sample.hpp"
+
+namespace blemish {
+
+/// A figure from 0 to 1, with a two-sided confidence interval.
+struct Estimate {
+  double value = 0;
+  double low = 0;
+  double high = 1;
+};
+
+/// So many out of so many.
+struct Rate {
+  std::int64_t count = 0;
+  std::int64_t total = 0;
+
+  void add(bool counts) {
+    count += counts ? 1 : 0;
+    ++total;
+  }
+
+  /// The share with its exact (Clopper-Pearson) bounds; nothing if `total` is zero.
+  [[nodiscard]] std::optional<Estimate> estimate(double confidence = 0.95) const;
+
+  friend bool operator==(const Rate&, const Rate&) = default;
+};
+
+/// The chance that a defective part scores more than a good one, with ties counting half. The
+/// interval holds each area A within z sigmas of the result, by the variance at A of Hanley and
+/// McNeil (1982) with both sample sizes set to their mean in its numerator. So it does not shrink
+/// to a point when the classes separate. Nothing if either list is empty; throws for a NaN.
+[[nodiscard]] std::optional<Estimate> auroc(std::span<const double> good,
+                                            std::span<const double> defective,
+                                            double confidence = 0.95);
+
+/// The mean, over defective parts, of the precision among all parts that score at least as much.
+/// Nothing if either list is empty; throws for a NaN.
+[[nodiscard]] std::optional<double> average_precision(std::span<const double> good,
+                                                      std::span<const double> defective);
+
+struct SegmentationScores {
+  double accuracy = 0;  ///< 1 - |Rs - Ts| / Rs. It compares areas only, and can be negative.
+  double over_segmentation = 0;   ///< Os / (Rs + Os)
+  double under_segmentation = 0;  ///< Us / (Rs + Os)
+};
+
+/// Pixel counts, summed over any number of images.
+struct SegmentationAreas {
+  std::int64_t true_px = 0;    ///< Rs
+  std::int64_t extra_px = 0;   ///< Os: found, but not true.
+  std::int64_t missed_px = 0;  ///< Us: true, but not found.
+
+  void add(const Region& found, const Region& truth);
+
+  /// Ts is the area found. Nothing if there is no true pixel.
+  [[nodiscard]] std::optional<SegmentationScores> scores() const;
+};
+
+struct MatchOptions {
+  int tolerance_px = 2;  ///< A mark is grown by this much before it is compared.
+  /// A found region hits nothing if it is more than so many times as large as the grown marks that
+  /// it touches, so that flagging the whole part earns no credit.
+  double max_area_ratio = 10;
+};
+
+struct Matches {
+  std::vector<bool> mark_hit{};
+  std::vector<bool> found_hit{};  ///< Whether each found region lies on a mark.
+  /// The pairs that are left when each mark and each found region counts at most once. Fragments
+  /// of one mark are one hit, and so is one region that covers several marks.
+  std::int64_t hits = 0;
+};
+
+/// Which found regions overlap which marks.
+[[nodiscard]] Matches match(std::span<const Region> found, std::span<const Region> marks,
+                            const MatchOptions& options = {});
+
+}  // namespace blemish
