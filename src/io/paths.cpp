@@ -10,7 +10,7 @@ namespace blemish {
 namespace io {
 
 std::vector<fs::path> entries(const fs::path& folder) {
-  return about_file(folder, [&] {
+  return about_file("read", folder, [&] {
     std::vector<fs::path> found{fs::directory_iterator{folder}, {}};
     std::erase_if(found, [](const fs::path& path) {
       const std::string name = lower_case(path.filename());
@@ -47,31 +47,28 @@ bool may_be_picture(const fs::path& file) {
   const std::string extension = lower_case(file.extension());
   if (pictures.contains(extension)) return true;
   if (documents.contains(extension)) return false;
-  try {
-    const auto is_binary = [](unsigned char byte) { return byte < '\t'; };
-    return std::ranges::any_of(about_file(file, [&] { return read_start(file, 4096); }), is_binary);
-  } catch (const FileError&) {
-    return true;
-  }
+  const std::string start = first_bytes(file);
+  return start.empty() ||
+         std::ranges::any_of(start, [](unsigned char byte) { return byte < '\t'; });
 }
 
-std::string read_start(const fs::path& file, std::uintmax_t limit) {
-  std::string bytes(std::min(fs::file_size(file), limit), '\0');
-  std::ifstream in{file, std::ios::binary};
-  in.read(bytes.data(), std::ssize(bytes));
-  require<FileError>(in.good(), std::generic_category().message(errno));
+std::string first_bytes(const fs::path& file) {
+  if (std::error_code unknown; !fs::is_regular_file(file, unknown)) return {};
+  std::string bytes(4096, '\0');
+  bytes.resize(
+      std::ifstream{file, std::ios::binary}.read(bytes.data(), std::ssize(bytes)).gcount());
   return bytes;
 }
 
 }  // namespace io
 
 std::vector<std::filesystem::path> list_images(const std::filesystem::path& path) {
-  const auto status = io::about_file(path, [&] { return std::filesystem::status(path); });
-  require<FileError>(exists(status), path.string(), ": no such file or folder");
+  const auto status = io::about_file("read", path, [&] { return std::filesystem::status(path); });
+  require<FileError>(exists(status), utf8(path), ": no such file or folder");
   if (!is_directory(status)) return {path};
   std::vector<std::filesystem::path> images = io::files_below(path);
   std::erase_if(images, std::not_fn(io::may_be_picture));
-  require<FileError>(!images.empty(), path.string(), ": the folder holds no images");
+  require<FileError>(!images.empty(), utf8(path), ": the folder holds no images");
   return images;
 }
 

@@ -32,10 +32,11 @@ struct Rate {
   friend bool operator==(const Rate&, const Rate&) = default;
 };
 
-/// The chance that a defective part scores more than a good one, with ties counting half. The
-/// interval holds each area A within z sigmas of the result, by the variance at A of Hanley and
-/// McNeil (1982) with both sample sizes set to their mean in its numerator. So it does not shrink
-/// to a point when the classes separate. Nothing if either list is empty; throws for a NaN.
+/// The chance that one of n defective parts scores more than one of m good ones, ties counting
+/// half. The interval holds each area A that lies within z sigmas of the result, where
+///     sigma^2 = A (1 - A) (1 + ((m + n) / 2 - 1) ((1 - A) / (2 - A) + A / (1 + A))) / (m n),
+/// so it does not shrink to a point when the classes separate. Nothing if either list is empty.
+/// Throws for a NaN.
 [[nodiscard]] std::optional<Estimate> auroc(std::span<const double> good,
                                             std::span<const double> defective,
                                             double confidence = 0.95);
@@ -73,8 +74,8 @@ struct MatchOptions {
 struct Matches {
   std::vector<bool> mark_hit{};
   std::vector<bool> found_hit{};  ///< Whether each found region lies on a mark.
-  /// The pairs that are left when each mark and each found region counts at most once. Fragments
-  /// of one mark are one hit, and so is one region that covers several marks.
+  /// The smaller of the two counts, so that neither the fragments of one mark nor one region over
+  /// several marks make extra hits.
   std::int64_t hits = 0;
 };
 

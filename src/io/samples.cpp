@@ -1,0 +1,208 @@
+#include "blemish/io/samples.hpp"
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "blemish/io/image.hpp"
+#include "io/labels.hpp"
+#include "io/paths.hpp"
+
+namespace blemish {
+namespace io {
+namespace {
+
+constexpr std::string_view mask_suffix = "_mask";
+
+using MarkReader = std::function<std::vector<Mark>(cv::Size)>;
+
+/// Without `read_marks`, it has none.
+Sample file_sample(const fs::path& image, std::string label, bool marked,
+                   MarkReader read_marks = {}) {
+  const auto load = [image, read = std::move(read_marks)] {
+    MarkedImage loaded{read_image(image)};
+    if (read) loaded.marks = read(loaded.image.size());
+    return loaded;
+  };
+  return {utf8(image), std::move(label), load, marked};
+}
+
+MarkReader box_reader(BoxFile file) {
+  return [boxes = std::move(file)](cv::Size size) { return boxes.marks(size); };
+}
+
+/// What an image and its labels have in common: the path from their folder, less the extension.
+std::string match_key(const fs::path& file, const fs::path& folder) {
+  return lower_case(file.lexically_relative(folder).replace_extension());
+}
+
+/// Label files by key. Each may serve one image only.
+class LabelIndex {
+ public:
+  void add(const std::string& key, const fs::path& file) {
+    const fs::path& first = files_.try_emplace(key, file).first->second;
+    require<FileError>(first == file, utf8(first), " and ", utf8(file),
+                       " mark the same image; keep one");
+  }
+
+  [[nodiscard]] std::optional<fs::path> claim(const std::string& key, const fs::path& image) {
+    const auto file = files_.find(key);
+    if (file == files_.end()) return {};
+    const fs::path& first = owners_.try_emplace(key, image).first->second;
+    require<FileError>(first == image, utf8(file->second), ": it could belong to ", utf8(first),
+                       " or to ", utf8(image), "; rename one");
+    return file->second;
+  }
+
+  [[nodiscard]] bool any_claimed() const { return !owners_.empty(); }
+
+  [[nodiscard]] std::optional<fs::path> unclaimed() const {
+    for (const auto& [key, file] : files_) {
+      if (!owners_.contains(key)) return file;
+    }
+    return {};
+  }
+
+ private:
+  std::map<std::string, fs::path> files_;
+  std::map<std::string, fs::path> owners_;
+};
+
+/// What a folder holds under this name, in any letter case.
+std::optional<fs::path> entry_named(const fs::path& folder, std::string_view name) {
+  for (const fs::path& entry : entries(folder)) {
+    if (lower_case(entry.filename()) == name) return entry;
+  }
+  return {};
+}
+
+std::vector<std::string> yolo_classes(const fs::path& dir, const fs::path& labels) {
+  for (const fs::path& folder : {dir, labels, dir / ".."}) {
+    if (const auto file = entry_named(folder, "classes.txt")) return read_yolo_classes(*file);
+  }
+  throw FileError(text(utf8(dir), ": there is no classes.txt in this folder or beside it"));
+}
+
+std::vector<Sample> load_yolo(const fs::path& dir, const fs::path& images, const fs::path& labels) {
+  const std::vector<std::string> classes = yolo_classes(dir, labels);
+  LabelIndex index;
+  for (const fs::path& file : files_below(labels)) {
+    if (lower_case(file.extension()) == ".txt" && lower_case(file.stem()) != "classes") {
+      index.add(match_key(file, labels), file);
+    }
+  }
+  std::vector<Sample> samples;
+  for (const fs::path& image : list_images(images)) {
+    const auto file = index.claim(match_key(image, images), image);
+    BoxFile boxes = file ? read_yolo(*file, classes) : BoxFile{};
+    const std::string label{boxes.boxes.empty() ? good_label : boxes.boxes.front().class_name};
+    samples.push_back(file_sample(image, label, true, box_reader(std::move(boxes))));
+  }
+  // An image without labels is good, so labels that miss their image must not go unnoticed.
+  if (const auto orphan = index.unclaimed()) {
+    throw FileError(text(utf8(*orphan), ": ", utf8(images), " has no image of this name"));
+  }
+  require<FileError>(index.any_claimed(), utf8(labels), ": the folder holds no .txt labels");
+  return samples;
+}
+
+/// The masks and Pascal VOC files of a folder. Among the images, only its suffix tells a mask.
+LabelIndex index_truth(const fs::path& truth_dir, bool among_images) {
+  LabelIndex index;
+  for (const fs::path& file : files_below(truth_dir)) {
+    std::string key = match_key(file, truth_dir);
+    if (lower_case(file.extension()) == ".xml") {
+      index.add(key, file);
+    } else if (may_be_picture(file) && (key.ends_with(mask_suffix) || !among_images)) {
+      if (key.ends_with(mask_suffix)) key.resize(key.size() - mask_suffix.size());
+      index.add(key, file);
+    }
+  }
+  return index;
+}
+
+Sample sample_with_truth(const fs::path& image, const std::string& label, const fs::path& truth) {
+  const bool good = label == good_label;
+  MarkReader read = [truth, label](cv::Size size) { return read_mask(truth, size, label); };
+  if (lower_case(truth.extension()) == ".xml") {
+    BoxFile file = read_voc(truth);
+    if (file.boxes.empty()) return file_sample(image, label, good);
+    read = box_reader(std::move(file));
+  }
+  return file_sample(image, label, true, [=](cv::Size size) {
+    std::vector<Mark> marks = read(size);
+    require<FileError>(!good || marks.empty(), utf8(truth), ": it marks a defect on ", utf8(image),
+                       ", which is filed as good");
+    return marks;
+  });
+}
+
+std::vector<fs::path> class_folders(const fs::path& dir, const fs::path& truth_dir) {
+  static const std::set<std::string> not_classes{"train", "test",   "val",    "valid",
+                                                 "masks", "images", "labels", "ground_truth"};
+  std::vector<fs::path> folders;
+  for (const fs::path& entry : entries(dir)) {
+    if (!fs::is_directory(entry)) {
+      require<FileError>(!may_be_picture(entry), utf8(entry),
+                         ": this image has no class; put sound parts in ", utf8(dir / "good"),
+                         ", and the others in a folder for each class of defect");
+    } else if (truth_dir.empty() || !fs::equivalent(entry, truth_dir)) {
+      require<FileError>(!not_classes.contains(lower_case(entry.filename())), utf8(entry),
+                         ": this is no class of defect; name a folder that holds good/ and a "
+                         "folder for each class, or images/ and labels/");
+      folders.push_back(entry);
+    }
+  }
+  return folders;
+}
+
+/// The pictures in a class folder, less any NAME_mask that lies beside its NAME.
+std::vector<fs::path> class_images(const fs::path& folder) {
+  std::vector<fs::path> images = files_below(folder);
+  std::erase_if(images, std::not_fn(may_be_picture));
+  std::set<std::string> masks;
+  for (const fs::path& image : images) masks.insert(match_key(image, folder).append(mask_suffix));
+  std::erase_if(images,
+                [&](const fs::path& image) { return masks.contains(match_key(image, folder)); });
+  return images;
+}
+
+std::vector<Sample> load_class_folders(const fs::path& dir, const fs::path& truth_dir) {
+  const bool has_truth = !truth_dir.empty();
+  LabelIndex index;
+  if (has_truth) index = index_truth(truth_dir, fs::equivalent(truth_dir, dir));
+  std::vector<Sample> samples;
+  for (const fs::path& folder : class_folders(dir, truth_dir)) {
+    const std::string name = utf8(folder.filename());
+    const std::string label{means_good(name) ? good_label : name};
+    for (const fs::path& image : class_images(folder)) {
+      auto truth = index.claim(match_key(image, dir), image);
+      if (!truth) truth = index.claim(lower_case(image.stem()), image);
+      samples.push_back(truth ? sample_with_truth(image, label, *truth)
+                              : file_sample(image, label, has_truth && label == good_label));
+    }
+  }
+  require<FileError>(!samples.empty(), utf8(dir), ": the folder holds no images");
+  require<FileError>(
+      !has_truth || index.any_claimed() || std::ranges::all_of(samples, &Sample::good),
+      utf8(truth_dir), ": no mask (CLASS/NAME_mask.png) or Pascal VOC file (NAME.xml) here ",
+      "belongs to an image of ", utf8(dir));
+  return samples;
+}
+
+}  // namespace
+}  // namespace io
+
+std::vector<Sample> load_samples(const std::filesystem::path& dir,
+                                 const std::filesystem::path& truth_dir) try {
+  const auto images = io::entry_named(dir, "images");
+  const auto labels = io::entry_named(dir, "labels");
+  if (!images || !labels) return io::load_class_folders(dir, truth_dir);
+  require<FileError>(truth_dir.empty(), utf8(dir),
+                     ": it has labels/ of its own, so it takes no folder of masks or boxes");
+  return io::load_yolo(dir, *images, *labels);
+} catch (const std::filesystem::filesystem_error& error) {
+  throw FileError(text(utf8(error.path1()), ": ", error.code().message()));
+}
+
+}  // namespace blemish
