@@ -13,4 +13,6 @@ endfunction()
 
 blemish_add_tests(core)
 
-blemish_add_tests(region hwy::hwy)
+blemish_add_tests(region)
+blemish_add_tests(filter hwy::hwy)
+blemish_add_tests(segment hwy::hwy)

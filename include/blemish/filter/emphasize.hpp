@@ -1,0 +1,41 @@
+#pragma once
+
+#include "blemish/filter/window_filter.hpp"
+
+namespace blemish {
+
+struct EmphasizeOptions {
+  cv::Size window{7, 7};  ///< Odd width and height of the mean filter.
+  double factor = 0.3;    ///< From 0, which leaves the image as it is, to 100.
+};
+
+namespace detail {
+
+inline void validate_factor(double factor) {
+  require(factor >= 0 && factor <= 100, "factor must be from 0 to 100, but is ", factor);
+}
+
+[[nodiscard]] inline auto emphasizer(double factor) {
+  validate_factor(factor);
+  return [factor](const auto& kernels, const auto& row, auto* out) {
+    kernels.emphasize(row, factor, out);
+  };
+}
+
+}  // namespace detail
+
+/// Raises local contrast: out = in + factor * (in - mean), rounded and clipped for integer pixels;
+/// a half may round either way. Borders, `roi`, `out` and the cost are as for `mean`.
+inline void emphasize(const cv::Mat& image, cv::Mat& out, const EmphasizeOptions& options = {},
+                      const Roi& roi = {}) {
+  detail::filter(image, out, options.window, roi, detail::emphasizer(options.factor));
+}
+
+[[nodiscard]] inline cv::Mat emphasize(const cv::Mat& image, const EmphasizeOptions& options = {},
+                                       const Roi& roi = {}) {
+  cv::Mat out;
+  emphasize(image, out, options, roi);
+  return out;
+}
+
+}  // namespace blemish

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cmath>
+#include <limits>
+
+#include "blemish/segment/global_threshold.hpp"
+
+namespace blemish {
+
+/// The level that splits a grey image into dark (value <= level) and light pixels with the most
+/// variance between the two (Otsu 1979). If a range of levels ties, it is the middle one; for a
+/// flat image it is the image's value. Integer pixels are counted exactly, and float pixels in
+/// 4,096 bins. Throws for an empty `roi`, a NaN or an infinity.
+[[nodiscard]] double otsu_level(const cv::Mat& image, const Roi& roi = {});
+
+/// The pixels on the dark or the light side of `otsu_level`.
+[[nodiscard]] inline Region otsu_threshold(const cv::Mat& image, Polarity polarity = Polarity::dark,
+                                           const Roi& roi = {}) {
+  require(polarity != Polarity::either, "polarity must be dark or light, but is either");
+  const double level = otsu_level(image, roi);
+  const double above = std::nextafter(level, std::numeric_limits<double>::infinity());
+  return dual_threshold(
+      image, polarity == Polarity::dark ? GreyRange{.max = level} : GreyRange{.min = above}, roi);
+}
+
+}  // namespace blemish

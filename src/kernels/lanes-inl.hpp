@@ -1,0 +1,97 @@
+// What the kernels share. Highway includes this file once for every target.
+
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "blemish/filter/kernels.hpp"
+
+#if defined(BLEMISH_KERNELS_LANES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BLEMISH_KERNELS_LANES_INL
+#undef BLEMISH_KERNELS_LANES_INL
+#else
+#define BLEMISH_KERNELS_LANES_INL
+#endif
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace blemish::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Vectors of up to 512 bits.
+template <class T>
+using Wide = hn::CappedTag<T, 64 / sizeof(T)>;
+
+/// Calls `step(tag, x)` across a row: in whole vectors, and the rest lane by lane.
+template <class T, class Step>
+HWY_INLINE void for_each_vector(int width, const Step& step) {
+  int x = 0;
+  const auto run = [&](auto d) HWY_ATTR {
+    const int lanes = static_cast<int>(hn::Lanes(d));
+    for (; x + lanes <= width; x += lanes) step(d, x);
+  };
+  run(Wide<T>{});
+  run(hn::CappedTag<T, 1>{});
+}
+
+/// Loads pixels into wider lanes.
+template <class D, class Pixel>
+HWY_INLINE hn::Vec<D> load_as(D d, const Pixel* pixels) {
+  const auto narrow = hn::LoadU(hn::Rebind<Pixel, D>{}, pixels);
+  if constexpr (std::is_same_v<Pixel, hn::TFromD<D>>) {
+    return narrow;
+  } else if constexpr (std::is_integral_v<Pixel> && std::is_floating_point_v<hn::TFromD<D>>) {
+    const auto whole = hn::PromoteTo(hn::Rebind<std::int32_t, D>{}, narrow);
+    if constexpr (sizeof(hn::TFromD<D>) == sizeof(std::int32_t)) {
+      return hn::ConvertTo(d, whole);
+    } else {
+      return hn::PromoteTo(d, whole);
+    }
+  } else {
+    return hn::PromoteTo(d, narrow);
+  }
+}
+
+/// The type in which sums are scaled: float for integer sums, and otherwise double.
+template <class Sum>
+using Real = std::conditional_t<std::is_integral_v<Sum>, float, double>;
+
+template <class D>
+HWY_INLINE auto to_real(D, hn::Vec<D> sums) {
+  if constexpr (std::is_integral_v<hn::TFromD<D>>) {
+    return hn::ConvertTo(hn::Rebind<float, D>{}, sums);
+  } else {
+    return sums;
+  }
+}
+
+/// A constant in the lanes that `to_real` gives.
+template <class D>
+HWY_INLINE auto real(D, double value) {
+  using Lane = Real<hn::TFromD<D>>;
+  return hn::Set(hn::Rebind<Lane, D>{}, static_cast<Lane>(value));
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> window_sum(D d, Totals<hn::TFromD<D>> totals, int x) {
+  return hn::Sub(hn::LoadU(d, totals.right + x), hn::LoadU(d, totals.left + x));
+}
+
+/// Calls `work(count)`, where `count(tag, x)` gives the pixels in each window, at least one. If
+/// that is constant, so is all that `work` derives from it.
+template <class Pixel, class Sum, class Work>
+HWY_INLINE void with_counts(const WindowRow<Pixel, Sum>& row, const Work& work) {
+  if (row.counts.left == nullptr) {
+    work([area = static_cast<Sum>(row.area)](auto d, int) HWY_ATTR { return hn::Set(d, area); });
+  } else {
+    work([counts = row.counts](auto d, int x)
+             HWY_ATTR { return hn::Max(window_sum(d, counts, x), hn::Set(d, 1)); });
+  }
+}
+
+}  // namespace blemish::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
