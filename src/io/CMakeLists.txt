@@ -13,3 +13,4 @@ target_link_libraries(blemish_io
   PUBLIC blemish::blemish
   PRIVATE opencv_imgcodecs JPEG::JPEG TIFF::TIFF pugixml::pugixml
           "$<BUILD_INTERFACE:Boost::headers;nlohmann_json::nlohmann_json;fmt::fmt-header-only>")
+include(page/embed.cmake)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "blemish/inspect/evaluate.hpp"
+#include "blemish/inspect/report.hpp"
+
+namespace blemish {
+
+// Each gives one line of JSON with no line break. docs/json.md lists the fields. Bytes that are not
+// UTF-8 become U+FFFD, and numbers that are not finite become null.
+
+/// `image` names the inspected image, and `overlay` the file with its overlay, if there is one.
+[[nodiscard]] std::string to_json(const Report& report, std::string_view image,
+                                  std::string_view overlay = {});
+
+[[nodiscard]] std::string to_json(const Evaluation& evaluation);
+
+}  // namespace blemish

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+#include <span>
+
+#include "blemish/core/limits.hpp"
+#include "blemish/dataset/sample.hpp"
+#include "blemish/inspect/report.hpp"
+
+namespace blemish {
+
+/// An 8-bit grey or BGR form of an image, which shares the pixels of one that is so already.
+/// Deeper images are scaled by the range that their values fill, so 12-bit data in 16 bits is not
+/// dark. NaN is black.
+[[nodiscard]] cv::Mat to_display(const cv::Mat& image);
+
+// The pictures below are 8-bit BGR, and are shrunk to at most `max_side` pixels a side.
+
+/// The image with the part outlined in green, defects in red, tolerated ones in grey and true
+/// marks in blue. Outlines lie outside their regions. Small defects are also ringed, and the
+/// strongest are numbered in the report's order.
+[[nodiscard]] cv::Mat draw_overlay(const cv::Mat& image, const Report& report,
+                                   std::span<const Mark> truth = {},
+                                   int max_side = limits::image_side);
+
+/// The surroundings of a defect, enlarged or shrunk to `max_side`, with up to three times the
+/// contrast, and outlined.
+[[nodiscard]] cv::Mat draw_close_up(const cv::Mat& image, const Defect& defect, bool tolerated,
+                                    int max_side);
+
+/// The report's score map over an image of that size, from black at zero through red at the limit
+/// to pale yellow at twice the limit, so that all maps share one scale. Shrinking keeps each peak.
+/// Empty if the report has no map.
+[[nodiscard]] cv::Mat draw_heat_map(cv::Size image_size, const Report& report,
+                                    int max_side = limits::image_side);
+
+}  // namespace blemish

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "blemish/inspect/evaluate.hpp"
+#include "blemish/inspect/report.hpp"
+
+namespace blemish {
+
+/// An inspected image, as a page is to show it.
+struct PageImage {
+  std::string name;
+  MarkedImage content{};            ///< Its image is empty if the file could not be read.
+  std::string truth{};              ///< Its label, if that is known.
+  std::filesystem::path overlay{};  ///< A file to link to, relative to the page.
+};
+
+/// The pictures and figures of one image, ready for a page. Making them is the slow part, and may
+/// be done on any thread. It keeps no reference to the image or the report.
+class PageEntry {
+ public:
+  PageEntry(const PageImage& image, const Report& report);
+
+ private:
+  friend class Page;
+
+  /// Smaller is worse: verdicts against the truth, then uninspectable, fail and pass; then by
+  /// score.
+  std::pair<int, double> rank_;
+  std::string summary_json_;
+  std::string details_json_;
+};
+
+struct PageOptions {
+  std::string title = "Inspection";
+  /// Past this, only the worst images keep their pictures and their tables of defects.
+  std::size_t max_detail_bytes = std::size_t{32} << 20;
+};
+
+/// One HTML file that needs nothing else: a summary, the scores beside the limit, and the images,
+/// worst first. Beyond `max_detail_bytes`, an image costs a few hundred bytes of memory and file.
+class Page {
+ public:
+  explicit Page(const Recipe& recipe, PageOptions options = {}, const Factories& factories = {});
+
+  void add(PageEntry entry);
+  void add(const Evaluation& evaluation);
+  void add_warning(std::string sentence) { warnings_.push_back(std::move(sentence)); }
+
+  void save(const std::filesystem::path& path) const;
+
+ private:
+  using Place = std::pair<std::pair<int, double>, std::size_t>;  ///< Rank, then input order.
+
+  PageOptions options_;
+  std::string recipe_json_;
+  std::string evaluation_json_ = "null";
+  std::vector<std::string> warnings_;
+  std::map<Place, std::string> summaries_;
+  std::map<Place, std::string> details_;
+  std::size_t detail_bytes_ = 0;
+};
+
+}  // namespace blemish

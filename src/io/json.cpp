@@ -1,0 +1,116 @@
+#include "blemish/io/json.hpp"
+
+#include <cmath>
+
+#include "io/json_tree.hpp"
+
+namespace blemish {
+namespace {
+
+using detail::Json;
+
+/// Drops digits that mean nothing. Scores keep all of theirs.
+double rounded(double value) { return std::round(value * 1e6) / 1e6; }
+
+Json defects_json(const std::vector<Defect>& defects, bool has_pitch) {
+  Json list = Json::array();
+  for (const Defect& defect : defects) list.push_back(detail::defect_json(defect, has_pitch));
+  return list;
+}
+
+Json estimate_json(const std::optional<Estimate>& estimate) {
+  if (!estimate) return {{"value", nullptr}, {"low", nullptr}, {"high", nullptr}};
+  return {{"value", estimate->value}, {"low", estimate->low}, {"high", estimate->high}};
+}
+
+Json rate_json(const Rate& rate) {
+  Json tree{{"count", rate.count}, {"total", rate.total}};
+  tree.update(estimate_json(rate.estimate()));
+  return tree;
+}
+
+Json scores_json(const DefectScores& scores) {
+  return {{"precision", rate_json(scores.precision)},
+          {"recall", rate_json(scores.recall)},
+          {"recall_any_name", rate_json(scores.recall_any_name)}};
+}
+
+}  // namespace
+
+Json detail::defect_json(const Defect& defect, bool has_pitch) {
+  const Measures& measures = defect.measures;
+  const cv::Rect& box = measures.box;
+  Json tree{{"class", defect.class_name},
+            {"box", {box.x, box.y, box.width, box.height}},
+            {"area_px", measures.area_px},
+            {"score", defect.score},
+            {"centre", {rounded(measures.centre.x), rounded(measures.centre.y)}}};
+  if (has_pitch) tree["area_mm2"] = rounded(measures.area_mm2);
+  tree[has_pitch ? "length_mm" : "length_px"] = rounded(measures.length_mm);
+  tree[has_pitch ? "width_mm" : "width_px"] = rounded(measures.width_mm);
+  tree["angle_deg"] = rounded(measures.angle_deg);
+  tree["contrast"] = rounded(defect.contrast);
+  return tree;
+}
+
+Json detail::figures_json(const Evaluation& evaluation) {
+  Json tree{{"escapes", rate_json(evaluation.escapes)},
+            {"false_rejects", rate_json(evaluation.false_rejects)},
+            {"auroc", estimate_json(evaluation.auroc)},
+            {"average_precision", nullptr},
+            {"classes", Json::object()},
+            {"all_classes", scores_json(evaluation.all_classes)},
+            {"segmentation", nullptr},
+            {"warnings", evaluation.warnings()},
+            {"unreadable", evaluation.unreadable},
+            {"uninspectable", evaluation.uninspectable},
+            {"unmarked", evaluation.unmarked},
+            {"taught", evaluation.taught}};
+  if (evaluation.average_precision) tree["average_precision"] = *evaluation.average_precision;
+  for (const auto& [name, scores] : evaluation.classes) tree["classes"][name] = scores_json(scores);
+  if (const std::optional<SegmentationScores>& scores = evaluation.segmentation) {
+    tree["segmentation"] = {{"accuracy", scores->accuracy},
+                            {"over_segmentation", scores->over_segmentation},
+                            {"under_segmentation", scores->under_segmentation}};
+  }
+  return tree;
+}
+
+std::string detail::json_line(const Json& tree) {
+  return tree.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string to_json(const Report& report, std::string_view image, std::string_view overlay) {
+  Json tree{{"image", image}, {"verdict", to_string(report.verdict)}};
+  if (!report.reason.empty()) tree["reason"] = report.reason;
+  tree["score"] = report.score;
+  tree["limit"] = report.limit;
+  tree["ms"] = {{"total", 0.0}};
+  for (const StageTime& time : report.times) tree["ms"][time.stage] = rounded(time.ms);
+  tree["defects"] = defects_json(report.defects, report.pitch.has_value());
+  tree["tolerated"] = defects_json(report.tolerated, report.pitch.has_value());
+  tree["truncated"] = report.truncated;
+  if (const cv::Rect box = report.part.box(); !box.empty()) {
+    tree["part"] = {{"box", {box.x, box.y, box.width, box.height}},
+                    {"area_px", report.part.area_px()}};
+  }
+  if (report.pitch) tree["pitch_mm"] = {report.pitch->x_mm, report.pitch->y_mm};
+  if (!overlay.empty()) tree["overlay"] = overlay;
+  return detail::json_line(tree);
+}
+
+std::string to_json(const Evaluation& evaluation) {
+  Json tree = detail::figures_json(evaluation);
+  Json& images = tree["images"] = Json::array();
+  for (const Outcome& outcome : evaluation.outcomes) {
+    Json image{{"image", outcome.name},
+               {"truth", outcome.label},
+               {"verdict", to_string(outcome.verdict)},
+               {"score", outcome.score}};
+    if (!outcome.reason.empty()) image["reason"] = outcome.reason;
+    images.push_back(std::move(image));
+  }
+  return detail::json_line(tree);
+}
+
+}  // namespace blemish
