@@ -1,11 +1,11 @@
 #include "io/codecs.hpp"
 
+#include <zlib.h>
+
 #include <array>
-#include <boost/crc.hpp>
 #include <boost/endian/conversion.hpp>
 #include <csetjmp>
 #include <cstdio>
-#include <limits>
 #include <sstream>
 
 // It needs <cstdio> first.
@@ -86,9 +86,7 @@ std::string checked_png(std::string_view file) {
     const std::size_t length = load_big_u32(bytes_at(file, offset, 4));
     const unsigned char* const chunk = bytes_at(file, offset, length + 12);
     type = file.substr(offset + 4, 4);
-    boost::crc_32_type checksum;
-    checksum.process_bytes(chunk + 4, length + 4);
-    require<FileError>(checksum() == load_big_u32(chunk + 8 + length),
+    require<FileError>(crc32_z(0, chunk + 4, length + 4) == load_big_u32(chunk + 8 + length),
                        "the PNG is corrupt: the chunk at byte ", offset, " fails its checksum");
     if (type == "IHDR" && length >= 8)
       check_size(load_big_u32(chunk + 8), load_big_u32(chunk + 12));

@@ -1,8 +1,11 @@
 #include <tiffio.h>
+#include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <memory>
+#include <utility>
 
 #include "io/codecs.hpp"
 
@@ -46,9 +49,13 @@ class TiffFile {
     check(piece != nullptr);
     const auto decode = tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
     const std::uint32_t count = tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+    const int compression = field<std::uint16_t>(TIFFTAG_COMPRESSION);
+    const bool deflated =
+        compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE;
     error_.clear();  // Whatever was wrong with a tag, libtiff has got over it.
     for (std::uint32_t index = 0; index < count; ++index) {
       check(decode(tiff, index, piece.get(), size) >= 0 && error_.empty());
+      if (deflated) check_deflate(index, piece.get(), size);
     }
   }
 
@@ -64,9 +71,9 @@ class TiffFile {
 
   static tmsize_t read(thandle_t handle, void* to, tmsize_t count) {
     TiffFile& file = self(handle);
-    if (file.position_ > file.bytes_.size()) return 0;
-    const std::size_t copied = file.bytes_.copy(static_cast<char*>(to), count, file.position_);
+    const std::size_t copied = file.bytes_from(file.position_).copy(static_cast<char*>(to), count);
     file.position_ += copied;
+    file.cut_off_ |= std::cmp_less(copied, count);
     return static_cast<tmsize_t>(copied);
   }
 
@@ -91,12 +98,28 @@ class TiffFile {
     return damage ? keep_error(tiff, file, from, format, values) : 1;
   }
 
+  [[nodiscard]] std::string_view bytes_from(toff_t offset) const {
+    return bytes_.substr(std::min<toff_t>(offset, bytes_.size()));
+  }
+
+  /// libtiff stops when a piece is full, and so may never reach the checksum at its end.
+  void check_deflate(std::uint32_t index, void* piece, uLongf size) const {
+    const std::string_view coded = bytes_from(TIFFGetStrileOffset(tiff_.get(), index));
+    require<FileError>(
+        uncompress(static_cast<Bytef*>(piece), &size, reinterpret_cast<const Bytef*>(coded.data()),
+                   coded.size()) == Z_OK,
+        "the TIFF is corrupt: strip or tile ", index, " fails its checksum");
+  }
+
   void check(bool succeeded) const {
-    require<FileError>(succeeded, "the TIFF is cut off or corrupt: ", error_);
+    // libtiff carries on without a tag that lies past the end, even if it is the palette.
+    require<FileError>(!cut_off_, "the file is cut off");
+    require<FileError>(succeeded, "the TIFF is corrupt: ", error_);
   }
 
   std::string_view bytes_;
   toff_t position_ = 0;
+  bool cut_off_ = false;
   std::string error_;
   std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};
 };
