@@ -67,8 +67,8 @@ std::optional<Estimate> auroc(std::span<const double> good, std::span<const doub
   const std::vector<double> rivals = sorted_scores(good);
   double wins = 0;
   for (const double score : sorted_scores(defective)) {
-    const auto ties = std::ranges::equal_range(rivals, score);
-    wins += (ties.begin() - rivals.begin()) + ties.size() / 2.0;
+    const auto [tied, better] = std::equal_range(rivals.begin(), rivals.end(), score);
+    wins += (tied - rivals.begin()) + (better - tied) / 2.0;
   }
   const auto m = static_cast<double>(good.size());
   const auto n = static_cast<double>(defective.size());

@@ -33,10 +33,12 @@ Scene draw_scene(const BoardOptions& options) {
   const double angle = rng.uniform(-1.0, 1.0) * options.max_rotation_deg * std::numbers::pi / 180;
   scene.pose = {centre + shift * room, direction(angle)};
 
-  // Shrink the board until it leaves conveyor on every side, however it is turned.
-  const cv::Point2d half{centre.x * rng.uniform(0.8, 0.9), centre.y * rng.uniform(0.8, 0.9)};
+  // Shrink the board until it leaves conveyor on every side: first a long side, then the whole.
+  cv::Point2d half{centre.x * rng.uniform(0.8, 0.9), centre.y * rng.uniform(0.8, 0.9)};
   const double cos = std::cos(angle);
   const double sin = std::abs(std::sin(angle));
+  if (half.x * sin > centre.y / 2) half.x = centre.y / 2 / sin;
+  if (half.y * sin > centre.x / 2) half.y = centre.x / 2 / sin;
   scene.half = half * std::min({1.0, 0.9 * centre.x / (half.x * cos + half.y * sin),
                                 0.9 * centre.y / (half.x * sin + half.y * cos)});
   const double bow = rng.uniform(-0.004, 0.012) * std::min(scene.half.x, scene.half.y);
