@@ -28,7 +28,7 @@ struct InspectOptions {
 inline void declare(OptionTable& table, InspectOptions& options) {
   table.add("limit", options.limit, {.min = 1e-6}, "Whatever scores more than this is a defect");
   table.add("pitch", options.pitch, "Millimetres per pixel in x and y; auto measures in pixels");
-  table.add("max_defects", options.max_defects, {1, 100'000},
+  table.add("max_defects", options.max_defects, {1, 10'000},
             "The search stops here, and the part does not pass");
   table.add("part.background", options.part.background, {"auto", "conveyor", "none"},
             "What surrounds the surface; with conveyor, a missing part is uninspectable");

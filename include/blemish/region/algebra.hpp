@@ -57,7 +57,12 @@ namespace detail {
 }
 
 [[nodiscard]] inline Region operator&(const Region& region, const cv::Rect& box) {
-  return region & Region{box};
+  std::vector<Run> runs;
+  for (const Run& run : region.rows(box.y, box.y + box.height)) {
+    const Run inside{run.y, std::max(run.begin, box.x), std::min(run.end, box.x + box.width)};
+    if (inside.length() > 0) runs.push_back(inside);
+  }
+  return Region::from_ordered(std::move(runs));
 }
 
 /// Difference: the pixels of `a` that are not in `b`.
@@ -78,6 +83,11 @@ namespace detail {
 
 [[nodiscard]] inline bool overlap(const Region& a, const Region& b) { return !(a & b).empty(); }
 
+[[nodiscard]] inline bool lies_within(const Region& region, const cv::Rect& box) {
+  const cv::Rect own = region.box();
+  return (own & box) == own;
+}
+
 [[nodiscard]] inline Region translate(const Region& region, cv::Point offset) {
   std::vector<Run> runs{region.runs().begin(), region.runs().end()};
   for (Run& run : runs) run = {run.y + offset.y, run.begin + offset.x, run.end + offset.x};
@@ -93,6 +103,15 @@ namespace detail {
       runs.push_back({run.y * factor + row, run.begin * factor, run.end * factor});
     }
   }
+  return Region{std::move(runs)};
+}
+
+/// Turns each square of `factor` pixels a side that holds any of the region into one pixel.
+[[nodiscard]] inline Region shrink(const Region& region, int factor) {
+  require(factor >= 1, "factor must be at least 1, but is ", factor);
+  const auto down = [factor](int at) { return (at < 0 ? at - factor + 1 : at) / factor; };
+  std::vector<Run> runs{region.runs().begin(), region.runs().end()};
+  for (Run& run : runs) run = {down(run.y), down(run.begin), down(run.end - 1) + 1};
   return Region{std::move(runs)};
 }
 

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <opencv2/core.hpp>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -114,7 +113,21 @@ class Region {
   std::size_t size_ = 0;
 };
 
-/// The pixels on which an operator works; without a value, the whole image.
-using Roi = std::optional<Region>;
+/// The pixels on which an operator works: a region, a box, or by default the whole image.
+class Roi {
+ public:
+  Roi() = default;
+  Roi(Region region) : region_(std::move(region)), limited_(true) {}
+  Roi(const cv::Rect& box) : Roi(Region{box}) {}
+
+  /// Whether there is a region.
+  explicit operator bool() const { return limited_; }
+  const Region& operator*() const { return region_; }
+  const Region* operator->() const { return &region_; }
+
+ private:
+  Region region_;
+  bool limited_ = false;
+};
 
 }  // namespace blemish

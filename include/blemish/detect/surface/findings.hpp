@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "blemish/detect/surface/layer.hpp"
+#include "blemish/region/measure.hpp"
+#include "blemish/region/morphology.hpp"
+
+namespace blemish::surface {
+
+/// A defect that has no name yet.
+struct Finding {
+  enum class Kind { notch, blob, ridge };
+
+  Region region;
+  double score = 0;
+  Kind kind = Kind::blob;
+};
+
+/// The defects found so far, each with the pixels that it explains: itself and its blurred rim.
+class Findings {
+ public:
+  /// Adds a finding, or joins it to an earlier one whose rim it continues. It explains `also` too.
+  void add(const Finding& finding, int scale, const Region& also = {}) {
+    const int rim = 2 * scale + cvRound(measure(finding.region).thickness_mm() / 6);
+    const Region explained = dilate(finding.region, rectangle({2 * rim + 1, 2 * rim + 1})) | also;
+    const auto owner = std::ranges::find_if(
+        claims_, [&](const Claim& claim) { return continues(claim, finding, explained); });
+    if (owner == claims_.end()) {
+      claims_.push_back({finding, explained, explained.box()});
+    } else {
+      owner->finding.region = owner->finding.region | finding.region;
+      owner->finding.score = std::max(owner->finding.score, finding.score);
+      owner->explained = owner->explained | explained;
+      owner->box = owner->explained.box();
+    }
+  }
+
+  /// The pixels of a layer's surface, within a box, that nothing explains.
+  [[nodiscard]] Region unexplained(const Layer& layer, const cv::Rect& box) const {
+    const cv::Rect in_frame{box.tl() * layer.scale(), box.size() * layer.scale()};
+    std::vector<Region> near;
+    for (const Claim& claim : claims_) {
+      if (!(claim.box & in_frame).empty()) near.push_back(claim.explained & in_frame);
+    }
+    return (layer.region & box) - shrink(unite(near), layer.scale());
+  }
+
+  [[nodiscard]] int count() const { return static_cast<int>(claims_.size()); }
+
+  [[nodiscard]] std::vector<Finding> list() const {
+    std::vector<Finding> findings(claims_.size());
+    std::ranges::transform(claims_, findings.begin(), &Claim::finding);
+    return findings;
+  }
+
+ private:
+  struct Claim {
+    Finding finding;
+    Region explained;
+    cv::Rect box;
+  };
+
+  /// A blob continues what it touches. A ridge must run along it, and not just cross it.
+  static bool continues(const Claim& claim, const Finding& finding, const Region& explained) {
+    if ((claim.box & explained.box()).empty()) return false;
+    const Region shared = claim.explained & explained;
+    const bool ridge = finding.kind == Finding::Kind::ridge;
+    return ridge ? shared.area_px() * 5 > explained.area_px()
+                 : !shared.empty() && overlap(claim.explained, dilate(finding.region, disc(2)));
+  }
+
+  std::vector<Claim> claims_;
+};
+
+}  // namespace blemish::surface

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include "blemish/detect/kernels.hpp"
+#include "blemish/region/pixels.hpp"
+
+namespace blemish::surface {
+
+/// The slow change of a surface's grey level across an image, as a quartic in x and y.
+class Lighting {
+ public:
+  /// Fits the sampled pixels, and gives no weight to those of defects. `box` holds them all.
+  Lighting(const PixelSample& sample, const cv::Rect& box);
+
+  [[nodiscard]] kernels::RowLighting row(int y) const {
+    const double v = y * scale_.y + offset_.y;
+    const cv::Vec<float, 5> terms =
+        terms_ * cv::Vec<double, 5>{1, v, v * v, v * v * v, v * v * v * v};
+    return {{terms[0], terms[1], terms[2], terms[3], terms[4]},
+            static_cast<float>(scale_.x),
+            static_cast<float>(offset_.x)};
+  }
+
+ private:
+  cv::Point2d scale_;  ///< With `offset_`, it maps the box to -1 <= u, v <= 1.
+  cv::Point2d offset_;
+  cv::Matx<double, 5, 5> terms_;  ///< By the powers of u and of v.
+};
+
+}  // namespace blemish::surface

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <string>
+#include <vector>
+
+#include "blemish/detect/detector.hpp"
+#include "blemish/detect/surface/findings.hpp"
+#include "blemish/detect/surface/options.hpp"
+#include "blemish/region/fragments.hpp"
+#include "blemish/region/pixels.hpp"
+
+namespace blemish::surface {
+
+/// Names findings by their shape and place.
+class Namer {
+ public:
+  Namer(const Frame& frame, const Region& surface, const SurfaceOptions& options)
+      : frame_(frame),
+        surface_(surface),
+        rim_(frame.part.region - surface),
+        max_spot_px_(options.max_spot_px.value_or(
+            std::max(24.0, 0.015 * std::sqrt(frame.part.region.area_px())))) {}
+
+  /// One candidate for each finding, but only one for the fragments of a scratch.
+  [[nodiscard]] std::vector<Candidate> candidates(const std::vector<Finding>& findings) const {
+    std::vector<Candidate> named;
+    std::vector<Region> fragments;
+    std::vector<double> scores;
+    for (const Finding& finding : findings) {
+      const Region region = finding.region & frame_.part.region;
+      if (std::string name = name_of(region, finding.kind); name != "scratch") {
+        named.push_back({region, finding.score, std::move(name)});
+      } else {
+        fragments.push_back(region);
+        scores.push_back(finding.score);
+      }
+    }
+    for (const std::vector<int>& group : group_fragments(fragments)) {
+      Candidate& scratch = named.emplace_back(Candidate{.region = {}, .class_name = "scratch"});
+      for (const int index : group) {
+        scratch.region = scratch.region | fragments[index];
+        scratch.score = std::max(scratch.score, scores[index]);
+      }
+    }
+    return named;
+  }
+
+ private:
+  [[nodiscard]] std::string name_of(const Region& region, Finding::Kind kind) const {
+    if (kind == Finding::Kind::notch) return "chip";
+    const Measures size = measure(region);
+    const bool thin = size.thickness_mm() <= max_spot_px_ / 2 &&
+                      size.length_mm >= std::max(12.0, 5 * size.thickness_mm());
+    if (kind == Finding::Kind::blob && shows_core(region, thin)) return "chip";
+    if (thin) return "scratch";
+    return 2 * std::sqrt(size.area_mm2 / std::numbers::pi) <= max_spot_px_ ? "spot" : "stain";
+  }
+
+  /// Whether a blob lies at the edge and is too strong for a stain. A thin one must run along it.
+  [[nodiscard]] bool shows_core(const Region& region, bool thin) const {
+    const Region at_rim = dilate(region, disc(2)) & rim_;
+    if (at_rim.empty() || (thin && measure(at_rim).length_mm * 2 < measure(region).length_mm)) {
+      return false;
+    }
+    const double step = contrast(frame_.grey, region, surface_);
+    return std::abs(step) >= 0.15 * (mean_grey(frame_.grey, region) - step);
+  }
+
+  const Frame& frame_;
+  Region surface_;
+  Region rim_;
+  double max_spot_px_;
+};
+
+}  // namespace blemish::surface

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <opencv2/imgproc.hpp>
+
+#include "blemish/core/statistics.hpp"
+#include "blemish/inspect/options.hpp"
+#include "blemish/region/pixels.hpp"
+#include "blemish/segment/global_threshold.hpp"
+
+// From an image to a frame that is fit to be judged. Teaching and inspecting share these steps.
+
+namespace blemish {
+
+/// How well a part is lit.
+struct Exposure {
+  double full_scale = 0;
+  double brightness = 0;  ///< The part's median, as a share of full scale.
+  double saturated = 0;   ///< The share of the part that is clipped.
+};
+
+/// The largest value of the narrowest usual sensor that could have given the image.
+[[nodiscard]] inline double sensor_ceiling(const cv::Mat& grey) {
+  if (grey.depth() == CV_8U) return 255;
+  const double largest = cv::norm(grey, cv::NORM_INF);
+  if (grey.depth() == CV_32F && largest <= 2) return 1;
+  for (const double ceiling : {255, 1023, 4095, 16383}) {
+    if (largest <= ceiling) return ceiling;
+  }
+  return std::max(largest, 65535.0);
+}
+
+[[nodiscard]] inline Exposure measure_exposure(const Frame& frame, const ExposureOptions& options) {
+  const double ceiling = options.full_scale ? *options.full_scale : sensor_ceiling(frame.grey);
+  // A dark 16-bit frame must not be taken for a bright one of fewer bits.
+  const double full_scale = options.full_scale.value_or(
+      frame.grey.depth() == CV_16U ? std::max(ceiling, 4095.0) : ceiling);
+  const Region& part = frame.part.region;
+  const Region clipped = dual_threshold(frame.grey, {.min = 0.998 * ceiling}, part);
+  return {full_scale, median(sample_pixels(frame.grey, part, 1024).values) / full_scale,
+          static_cast<double>(clipped.area_px()) / static_cast<double>(part.area_px())};
+}
+
+/// Borrows a grey, BGR or BGRA image, and takes its luma. The part is the whole of it.
+[[nodiscard]] inline Frame make_frame(const cv::Mat& image, const Pitch& pitch = {}) {
+  validate_image(image);
+  require(image.channels() != 2 && image.channels() <= 4, "image has ", image.channels(),
+          " channels; use grey, BGR or BGRA");
+  Frame frame{.pixels = image, .grey = {}, .part = {Region{bounds(image)}}, .pitch = pitch};
+  if (image.channels() == 4) cv::cvtColor(image, frame.pixels, cv::COLOR_BGRA2BGR);
+  if (image.channels() == 1) {
+    frame.grey = image;
+  } else {
+    cv::cvtColor(frame.pixels, frame.grey, cv::COLOR_BGR2GRAY);
+  }
+  if (image.depth() == CV_32F) {
+    constexpr double largest = std::numeric_limits<float>::max();
+    require<Uninspectable>(dual_threshold(frame.grey, {-largest, largest}) == frame.part.region,
+                           "the image holds a NaN or an infinity");
+  }
+  return frame;
+}
+
+/// Finds the part. Throws `Uninspectable` unless it is there, whole and well lit.
+[[nodiscard]] inline Frame prepare_frame(const cv::Mat& image, const InspectOptions& options) {
+  Frame frame = make_frame(image, options.pitch.value_or(Pitch{}));
+  frame.part = locate_part(frame.grey, options.part);
+
+  const auto percent = [](double share) { return std::round(1000 * share) / 10; };
+  const Exposure exposure = measure_exposure(frame, options.exposure);
+  require<Uninspectable>(exposure.brightness >= options.exposure.min_brightness,
+                         "the image is too dark: ", percent(exposure.brightness),
+                         "% of full scale, and exposure.min_brightness is ",
+                         percent(options.exposure.min_brightness), "%");
+  require<Uninspectable>(exposure.saturated <= options.exposure.max_saturated,
+                         "the image is saturated: ", percent(exposure.saturated),
+                         "% of the part is clipped, and exposure.max_saturated is ",
+                         percent(options.exposure.max_saturated), "%");
+  if (options.part_area_px) {
+    const double share = static_cast<double>(frame.part.region.area_px()) / *options.part_area_px;
+    require<Uninspectable>(std::abs(share - 1) <= options.part_area_tolerance, "the part has ",
+                           percent(share), "% of the area that part.area_px expects");
+  }
+  return frame;
+}
+
+}  // namespace blemish

@@ -1,0 +1,94 @@
+#include "blemish/inspect/inspector.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "blemish/core/stopwatch.hpp"
+#include "blemish/inspect/prepare.hpp"
+
+namespace blemish {
+namespace {
+
+void validate_rules(Rules& rules, const std::vector<std::string>& classes, bool has_pitch) {
+  for (auto& [name, rule] : rules) {
+    OptionTable{rule, text("rules.", name, ".")}.validate();
+    require(std::ranges::count(classes, name) > 0, "rules.", name,
+            " names no class of this recipe; did you mean '", nearest_name(name, classes), "'?");
+    require(has_pitch || (rule.min_length_mm == 0 && rule.min_area_mm2 == 0), "rules.", name,
+            " is in millimetres, so the recipe needs a pitch");
+  }
+}
+
+/// Adds what a detector found to the report. The detector may be a user's, so it is checked.
+void add_detection(Detection detection, Report& report) {
+  const auto is_nan = [](const Candidate& candidate) { return std::isnan(candidate.score); };
+  require<Uninspectable>(
+      !std::isnan(detection.score) && std::ranges::none_of(detection.candidates, is_nan),
+      "a detector gave a NaN for a score");
+  const std::size_t before = report.defects.size();
+  report.score = std::max(report.score, detection.score);
+  for (Candidate& candidate : detection.candidates) {
+    report.score = std::max(report.score, candidate.score);
+    if (candidate.score <= report.limit) continue;
+    report.defects.push_back({std::move(candidate.class_name), candidate.region, candidate.score});
+  }
+  require<Uninspectable>(
+      detection.score <= report.limit || report.defects.size() > before || detection.flooded,
+      "a detector scored above the limit, but named no defect");
+  report.truncated = report.truncated || detection.flooded;
+  if (report.map.scores.empty()) report.map = detection.map;
+}
+
+void measure_defects(const Frame& frame, int max_defects, Report& report) {
+  std::ranges::stable_sort(report.defects, std::greater{}, &Defect::score);
+  if (std::ssize(report.defects) > max_defects) {
+    report.defects.resize(max_defects);
+    report.truncated = true;
+  }
+  for (Defect& defect : report.defects) {
+    defect.measures = measure(defect.region, frame.pitch);
+    defect.contrast = contrast(frame.grey, defect.region, frame.part.region);
+  }
+}
+
+}  // namespace
+
+Inspector::Inspector(Recipe recipe, const Factories& factories) : recipe_(std::move(recipe)) {
+  OptionTable{recipe_.options}.validate();
+  require(!recipe_.detectors.empty(), "the recipe has no detector, so it would pass every part");
+  std::vector<std::string> classes;
+  for (const Step& step : recipe_.detectors) {
+    detectors_.push_back(factories.make_detector(step));
+    std::ranges::copy(detectors_.back()->classes(), std::back_inserter(classes));
+  }
+  validate_rules(recipe_.rules, classes, recipe_.options.pitch.has_value());
+}
+
+Report Inspector::inspect(const cv::Mat& image) const {
+  const InspectOptions& options = recipe_.options;
+  Report report{.limit = options.limit, .pitch = options.pitch};
+  Stopwatch whole;
+  Stopwatch stage;
+  const auto finished = [&](const char* name) { report.times.push_back({name, stage.lap_ms()}); };
+  try {
+    const Frame frame = prepare_frame(image, options);
+    report.part = frame.part.region;
+    finished("locate");
+    for (const auto& detector : detectors_) {
+      add_detection(detector->detect(frame, {options.limit, options.max_defects}), report);
+    }
+    finished("detect");
+    measure_defects(frame, options.max_defects, report);
+    finished("measure");
+    judge(report, recipe_.rules);
+    finished("judge");
+  } catch (const Uninspectable& cause) {
+    report.defects.clear();
+    report.reason = cause.what();
+  }
+  report.times.push_back({"total", whole.lap_ms()});
+  return report;
+}
+
+}  // namespace blemish

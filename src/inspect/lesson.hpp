@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "blemish/core/progress.hpp"
+#include "blemish/dataset/sample.hpp"
+#include "blemish/inspect/recipe.hpp"
+
+namespace blemish {
+
+/// The samples of one run of teaching, and the recipe that it is making.
+struct Lesson {
+  std::vector<const Sample*> good;  ///< Only those that can be inspected.
+  std::vector<const Sample*> defective;
+  Recipe recipe;
+  double false_reject_rate;
+  const Progress& progress;
+  double grey_level = 0;  ///< The usual one of a good part.
+
+  void note(std::string sentence) { recipe.teaching.notes.push_back(std::move(sentence)); }
+
+  /// Loads each sample in turn, and reports progress. Defective ones that cannot be inspected
+  /// are skipped.
+  void for_each(std::string_view stage, const std::vector<const Sample*>& samples,
+                const std::function<void(std::size_t index, const Frame&,
+                                         const std::vector<Mark>&)>& work) const;
+
+  /// Good samples are dealt into folds in turn.
+  [[nodiscard]] std::size_t folds() const { return std::min<std::size_t>(good.size(), 8); }
+
+  /// Sets the limit from the score of each good sample under `without(its fold)`, which gives a
+  /// detector that was taught on the other folds alone.
+  void set_limit(const std::function<std::unique_ptr<Detector>(std::size_t fold)>& without);
+};
+
+/// The step that picks at most `count` of the samples, spread evenly.
+[[nodiscard]] inline std::size_t stride_for(const std::vector<const Sample*>& samples,
+                                            std::size_t count) {
+  return std::max<std::size_t>((samples.size() + count - 1) / count, 1);
+}
+
+/// Replaces the recipe's surface step with a taught one, and sets the limit.
+void teach_surface(Lesson& lesson);
+
+}  // namespace blemish
