@@ -9,9 +9,9 @@ add_library(blemish)
 add_library(blemish::blemish ALIAS blemish)
 blemish_configure(blemish)
 blemish_add_folders(blemish core region kernels segment dataset detect inspect synth)
-target_include_directories(blemish
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
+target_sources(blemish PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include FILES ${headers})
+target_include_directories(blemish PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(blemish
   PUBLIC opencv_core opencv_imgproc
   PRIVATE hwy::hwy

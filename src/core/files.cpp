@@ -74,7 +74,7 @@ void replace_file(const fs::path& path, const std::function<void(std::ostream&)>
 }
 
 void replace_file(const fs::path& path, std::string_view bytes) {
-  replace_file(path, [&](std::ostream& out) { out.write(bytes.data(), std::ssize(bytes)); });
+  replace_file(path, [&](std::ostream& out) { out << bytes; });
 }
 
 }  // namespace blemish

@@ -124,7 +124,7 @@ function showClasses() {
 function findings(image) {
   const { defects, overview, heat } = image.details;
   const unit = defects.some((defect) => "length_mm" in defect) ? "mm" : "px";
-  const name = (defect, index) => `${index + 1} ${defect.class}${defect.tolerated ? " (tolerated)" : ""}`;
+  const name = (defect, index) => `#${index + 1} ${defect.class}${defect.tolerated ? " (tolerated)" : ""}`;
   const closeUp = (defect, index) => defect.close_up &&
     html("figure", {}, html("img", { src: defect.close_up, alt: "" }), html("figcaption", {}, name(defect, index)));
   const defectRow = (defect, index) => row([
@@ -138,7 +138,7 @@ function findings(image) {
     html("div", {},
       html("div", { class: "close-ups" }, defects.map(closeUp)),
       total > 0 && html("div", { class: "rows" }, table(heads, defects.map(defectRow))),
-      total > defects.length && html("p", { class: "note" }, `The first ${defects.length} of ${total}. The JSON output has all.`)));
+      total > defects.length && html("p", { class: "note" }, `The first ${defects.length} of ${total}. inspect --json lists all.`)));
 }
 
 function card(image) {
