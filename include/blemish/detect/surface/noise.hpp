@@ -29,19 +29,21 @@ using Units = std::array<float, Cue::count>;
   return cells;
 }
 
-/// Extends the tail of the cells' peaks as a Gumbel distribution does. The `suspects` strongest
-/// cells may hold defects, and do not count.
+/// Extends the tail of the cells' peaks as a Frechet distribution does, from their median and an
+/// upper quantile. The `suspects` strongest cells may hold defects, and do not count.
 [[nodiscard]] inline Units tail_units(const std::vector<Cell>& cells, int suspects) {
+  constexpr double normal_noise = 2.8;  // Units in medians.
+  constexpr double heaviest_tail = 9;
   const auto gumbel = [](double share) { return -std::log(-std::log(share)); };
   const double upper = std::min(0.9, 1 - static_cast<double>(suspects) / std::ssize(cells));
+  const double power = upper < 0.75 ? 0 : 8 / (gumbel(upper) - gumbel(0.5));
   Units units;
   std::vector<std::int16_t> peaks(cells.size());
   for (int cue = 0; cue < Cue::count; ++cue) {
     std::ranges::transform(cells, peaks.begin(), [&](const Cell& cell) { return cell.peaks[cue]; });
-    const double middle = quantile(peaks, 0.5);
-    const double spread =
-        upper < 0.75 ? 0 : (quantile(peaks, upper) - middle) / (gumbel(upper) - gumbel(0.5));
-    units[cue] = static_cast<float>(std::max(2.8 * middle, middle + 13 * spread));
+    const double middle = std::max<double>(quantile(peaks, 0.5), 1);
+    const double tail = std::pow(quantile(peaks, std::max(upper, 0.5)) / middle, power);
+    units[cue] = static_cast<float>(middle * std::clamp(tail, normal_noise, heaviest_tail));
   }
   return units;
 }
@@ -70,14 +72,14 @@ using Units = std::array<float, Cue::count>;
   return units;
 }
 
-/// Raises units to a least contrast, as a share of the brightness. Lines show at a quarter of it.
-[[nodiscard]] inline Units at_least(Units units, double contrast) {
+/// Raises units to a least contrast, as a share of the brightness. Grey lines show at a quarter of
+/// it, but coloured ones do not, because lenses and JPEG make those.
+inline void raise_units(Units& units, double contrast, const Layer& layer) {
   for (int index = 0; index < Cue::count; ++index) {
     const Cue cue{index};
-    const double least = contrast * flat_brightness * cue.pixels() / (cue.is_line() ? 4 : 1);
-    units[index] = std::max(units[index], static_cast<float>(least));
+    const double share = cue.is_line() && layer.channel == 0 ? contrast / 4 : contrast;
+    units[index] = std::max(units[index], static_cast<float>(share * flat_brightness * cue.pixels()));
   }
-  return units;
 }
 
 /// Taught units have one row for each channel and level. A row of zeros was not taught.
@@ -105,7 +107,7 @@ using NoiseSample = std::array<std::vector<Cell>, taught_rows>;
     for (const NoiseSample* sample : samples) {
       cells.insert(cells.end(), (*sample)[row].begin(), (*sample)[row].end());
     }
-    if (cells.size() >= 16) std::ranges::copy(at_least(tail_units(cells, 4), 1e-3), taught[row]);
+    if (cells.size() >= 16) std::ranges::copy(tail_units(cells, 4), taught[row]);
   }
   return taught;
 }
@@ -122,7 +124,7 @@ using NoiseSample = std::array<std::vector<Cell>, taught_rows>;
       const bool has_finer = index > 0 && pyramid[index - 1].channel == layer.channel;
       units[index] = own_units(layer, has_finer ? &units[index - 1] : nullptr);
     }
-    units[index] = at_least(units[index], min_contrast);
+    raise_units(units[index], min_contrast, layer);
   }
   return units;
 }

@@ -92,7 +92,8 @@ inline void add_channel(Pyramid& pyramid, const cv::Mat& plane, Layer layer, dou
   average_blocks(frame.pixels, colour);
   std::array<cv::Mat, 3> bgr;
   cv::split(colour, bgr.data());
-  const Region coarse = halve(region);
+  // Edges have coloured fringes that reach further than their blur.
+  const Region coarse = halve(region - dilate(Region{bounds(frame.grey)} - region, rectangle({9, 9})));
   cv::Mat1f red;
   cv::Mat1f blue;
   cv::addWeighted(bgr[2], 0.5, bgr[1], -0.5, 0, red, CV_32F);
