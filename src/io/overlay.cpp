@@ -1,9 +1,10 @@
 #include "blemish/io/overlay.hpp"
 
-#include <cmath>
+#include <algorithm>
 #include <opencv2/imgproc.hpp>
 
 #include "blemish/core/image.hpp"
+#include "blemish/inspect/prepare.hpp"
 #include "blemish/region/algebra.hpp"
 
 namespace blemish {
@@ -128,19 +129,18 @@ cv::Mat to_display(const cv::Mat& image) {
   const cv::Mat& source = opaque.empty() ? image : opaque;
   if (source.depth() == CV_8U) return source;
 
-  const cv::Mat values = source.reshape(1);
-  cv::Mat finite;
-  if (values.depth() == CV_32F) cv::inRange(values, -1e30, 1e30, finite);
-  double low = 0;
-  double high = 0;
-  cv::minMaxLoc(values, &low, &high, nullptr, nullptr, finite);
-  low = std::min(low, 0.0);
-  double range = values.depth() == CV_32F ? 1 : 255;
-  if (high - low > 2 * range) range = std::max(range, 255.0);
-  while (range >= 255 && range < high - low) range = 4 * range + 3;  // Two more bits.
-  range = std::max(range, high - low);
+  cv::Mat values = source.reshape(1);
+  if (values.depth() == CV_32F) {
+    cv::Mat finite;
+    cv::inRange(values, -1e30, 1e30, finite);
+    double low = 0;
+    cv::minMaxLoc(values, &low, nullptr, nullptr, nullptr, finite);
+    cv::Mat lifted = cv::Mat::zeros(values.size(), CV_32F);
+    cv::subtract(values, std::min(low, 0.0), lifted, finite);
+    values = lifted;
+  }
   cv::Mat display;
-  source.convertTo(display, CV_8U, 255 / range, -255 * low / range);
+  values.reshape(source.channels()).convertTo(display, CV_8U, 255 / sensor_ceiling(values));
   return display;
 }
 

@@ -10,8 +10,8 @@
 namespace blemish {
 
 /// An 8-bit grey or BGR form of an image, which shares the pixels of one that is so already.
-/// Deeper images are scaled by the range that their values fill, so 12-bit data in 16 bits is not
-/// dark. NaN is black.
+/// Deeper images are scaled by their `sensor_ceiling`, so 12-bit data in 16 bits is not dark. NaN
+/// is black, and negative values are lifted to zero.
 [[nodiscard]] cv::Mat to_display(const cv::Mat& image);
 
 // The pictures below are 8-bit BGR, and are shrunk to at most `max_side` pixels a side.

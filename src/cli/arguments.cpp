@@ -1,0 +1,69 @@
+#include "cli/arguments.hpp"
+
+#include "blemish/io/samples.hpp"
+#include "cli/output_folder.hpp"
+
+namespace blemish::cli {
+
+CLI::Option* add_text(CLI::App& app, const char* flags, std::string& value, const char* kind,
+                      const char* help) {
+  return app.add_option(flags, value, help)->type_name(kind)->check([](const std::string& typed) {
+    return typed.empty() ? "the value is empty" : "";
+  });
+}
+
+void add_threads(CLI::App& app) {
+  app.add_option_function<int>(
+         "--threads", [](int count) { cv::setNumThreads(count); }, "How many; by default, all")
+      ->type_name("N")
+      ->check(CLI::Range(1, 256).description(""));
+}
+
+void SettingArguments::declare(CLI::App& app) {
+  add_text(app, "--pitch", pitch_, "X,Y", "Millimetres per pixel, such as 0.2 or 0.2,0.14");
+  app.add_option("--set", assignments_, "Changes a setting; 'blemish show' lists them")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+std::vector<std::pair<std::string, std::string>> SettingArguments::changes() const {
+  std::vector<std::pair<std::string, std::string>> all;
+  if (!pitch_.empty()) all.emplace_back("pitch", pitch_);
+  for (const std::string& assignment : assignments_) {
+    const std::size_t split = assignment.rfind('=');  // A class's name may hold one too.
+    require(split != std::string::npos, "--set needs KEY=VALUE, but got '", assignment, "'");
+    all.emplace_back(assignment.substr(0, split), assignment.substr(split + 1));
+  }
+  return all;
+}
+
+Recipe SettingArguments::applied_to(Recipe recipe) const {
+  for (const auto& [name, value] : changes()) recipe.set(name, value);
+  return recipe;
+}
+
+void RunArguments::declare(CLI::App& app) {
+  add_text(app, "-r,--recipe", recipe_path, "RECIPE", "By default, the one for plain surfaces");
+  app.add_flag("--json", json, "Prints JSON instead of a table");
+  add_text(app, "--out", out, "DIR", "Writes overlays and index.html there");
+  settings.declare(app);
+  add_threads(app);
+}
+
+Recipe RunArguments::recipe() const {
+  return settings.applied_to(recipe_path.empty() ? Recipe{} : Recipe::load(recipe_path));
+}
+
+void SampleArguments::declare(CLI::App& app) {
+  add_text(app, "DIR", dir, "", "Holds good/ and a folder for each class, or images/ and labels/")
+      ->required();
+  add_text(app, "--truth", truth, "DIR", "Holds masks (CLASS/NAME_mask.png) or Pascal VOC boxes");
+}
+
+std::vector<Sample> SampleArguments::load() const {
+  std::vector<Sample> samples = load_samples(dir, truth);
+  drop_overlays(samples, &Sample::name);
+  return samples;
+}
+
+}  // namespace blemish::cli

@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+
+#include "blemish/core/files.hpp"
+#include "blemish/inspect/inspector.hpp"
+#include "blemish/io/image.hpp"
+#include "blemish/io/json.hpp"
+#include "cli/arguments.hpp"
+#include "cli/in_order.hpp"
+#include "cli/output_folder.hpp"
+#include "cli/verb.hpp"
+
+namespace blemish::cli {
+namespace {
+
+/// An image to inspect, or a path that holds none.
+struct Input {
+  std::string path;
+  std::string problem{};
+};
+
+std::vector<Input> list_inputs(const std::vector<std::string>& paths) {
+  std::vector<Input> inputs;
+  for (const std::string& path : paths) {
+    try {
+      std::vector<std::filesystem::path> images = list_images(path);
+      drop_overlays(images, std::identity{});
+      for (const std::filesystem::path& image : images) inputs.push_back({image.string()});
+    } catch (const Error& failure) {
+      inputs.push_back({path, failure.what()});
+    }
+  }
+  return inputs;
+}
+
+/// Whatever goes wrong with one image becomes the reason of an uninspectable report.
+Report read_and_inspect(const Inspector& inspector, const Input& input, cv::Mat& image) {
+  try {
+    require(input.problem.empty(), input.problem);
+    image = read_image(input.path);
+    return inspector.inspect(image);
+  } catch (const std::exception& failure) {
+    return {.reason = failure.what(), .limit = inspector.recipe().options.limit};
+  }
+}
+
+std::string table_row(const Report& report, const std::string& name) {
+  const bool judged = report.verdict != Verdict::uninspectable;
+  return fmt::format("{} {:>7} {:>8}  {}{}{}", verdict_cell(report.verdict),
+                     judged ? fmt::format("{:.2f}", report.score) : "-",
+                     judged ? fmt::format("{:.1f}", report.times.back().ms) : "-", printable(name),
+                     report.reason.empty() ? "" : "  ", printable(report.reason));
+}
+
+struct InspectCommand {
+  std::vector<std::string> paths;
+  RunArguments arguments;
+
+  struct Result {
+    Verdict verdict;
+    std::string line;
+    std::optional<PageEntry> entry;
+  };
+  using Tally = std::map<Verdict, std::size_t>;
+
+  void declare(CLI::App& app) {
+    app.add_option("PATH", paths, "Images, or folders of them")->type_name("")->required();
+    arguments.declare(app);
+    app.footer("Exit status: 0 all pass, 1 some fail, 2 an error or an uninspectable image.");
+  }
+
+  [[nodiscard]] Status run() const {
+    const Inspector inspector{arguments.recipe()};
+    const std::vector<Input> inputs = list_inputs(paths);
+    std::vector<std::string> names;
+    std::ranges::transform(inputs, std::back_inserter(names), &Input::path);
+    OutputFolder out{arguments.out, names, inspector.recipe(), title()};
+
+    if (!arguments.json) print_line("verdict         score       ms  image");
+    Tally tally;
+    std::size_t done = 0;
+    out.write_page_after([&] {
+      in_order(
+          inputs.size(),
+          [&](std::size_t index) { return process(inspector, inputs[index], index, out); },
+          [&](Result result) {
+            ++tally[result.verdict];
+            out.add(std::move(result.entry));
+            print_raw(result.line);
+            report_progress(show_progress, "inspecting", ++done, inputs.size());
+          });
+      if (!arguments.json) {
+        print_line(fmt::format("{} pass, {} fail, {} uninspectable", tally[Verdict::pass],
+                               tally[Verdict::fail], tally[Verdict::uninspectable]));
+      }
+    });
+    if (tally[Verdict::uninspectable] > 0) return Status::error;
+    return tally[Verdict::fail] > 0 ? Status::some_fail : Status::ok;
+  }
+
+  [[nodiscard]] Result process(const Inspector& inspector, const Input& input, std::size_t index,
+                               const OutputFolder& out) const {
+    PageImage image{.name = utf8(input.path)};
+    const Report report = read_and_inspect(inspector, input, image.content.image);
+    std::optional<PageEntry> entry = out.draw(index, image, report);
+    const std::string overlay = image.overlay.empty() ? "" : utf8(arguments.out / image.overlay);
+    return {report.verdict,
+            arguments.json ? to_json(report, image.name, overlay) : table_row(report, image.name),
+            std::move(entry)};
+  }
+
+  [[nodiscard]] std::string title() const {
+    return text("Inspection of ", paths.front(),
+                paths.size() > 1 ? text(" and ", paths.size() - 1, " more") : "");
+  }
+};
+
+}  // namespace
+
+Verb add_inspect(CLI::App& app) {
+  return add_verb<InspectCommand>(app, "inspect", "Gives each image a verdict");
+}
+
+}  // namespace blemish::cli

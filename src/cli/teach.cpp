@@ -1,0 +1,76 @@
+#include "cli/teach.hpp"
+
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "blemish/core/files.hpp"
+#include "blemish/inspect/inspector.hpp"
+#include "cli/terminal.hpp"
+#include "cli/verb.hpp"
+
+namespace blemish::cli {
+namespace {
+
+/// Sets an option of teaching or a setting of the recipe. A misspelt name goes to whichever has
+/// the nearest one to suggest.
+void set_for_teaching(TeachOptions& options, const std::string& name, const std::string& value) {
+  OptionTable table{options};
+  std::vector<std::string> known;
+  std::ranges::transform(table.describe(), std::back_inserter(known), &Setting::name);
+  std::ranges::transform(options.start.settings(), std::back_inserter(known), &Setting::name);
+  if (table.values().contains(nearest_name(boost::to_lower_copy(name), known))) {
+    table.set(name, value);
+  } else {
+    options.start.set(name, value);
+  }
+}
+
+struct TeachCommand {
+  SampleArguments source;
+  std::string output;
+  std::string method = "auto";
+  SettingArguments settings;
+
+  void declare(CLI::App& app) {
+    source.declare(app);
+    add_text(app, "-o,--output", output, "RECIPE", "The file to write")->required();
+    add_text(app, "--method", method, "M", "surface; by default it is chosen from the samples");
+    settings.declare(app);
+    add_threads(app);
+    TeachOptions defaults;
+    std::string footer = "--set also takes:";
+    for (const Setting& setting : OptionTable{defaults}.describe()) {
+      footer += text("\n  ", setting.name, "=", setting.value, "  ", setting.help);
+    }
+    app.footer(footer);
+  }
+
+  [[nodiscard]] Status run() const {
+    TeachOptions options;
+    OptionTable{options}.set("method", method);
+    for (const auto& [name, value] : settings.changes()) set_for_teaching(options, name, value);
+    run_teaching(source, options, output);
+    return Status::ok;
+  }
+};
+
+}  // namespace
+
+void run_teaching(const SampleArguments& source, const TeachOptions& options,
+                  const std::string& output) {
+  // Teaching can take minutes, so what would make it useless is refused first.
+  const std::filesystem::path folder = std::filesystem::absolute(output).parent_path();
+  require<FileError>(is_directory(folder), "cannot write ", output, ": there is no folder ",
+                     utf8(folder));
+  const Inspector can_run{options.start};
+
+  const Inspector taught{teach(source.load(), options, show_progress)};
+  taught.recipe().save(output);
+  for (const std::string& note : taught.recipe().teaching.notes) print_line(note);
+  print_line("Wrote " + output);
+}
+
+Verb add_teach(CLI::App& app) {
+  return add_verb<TeachCommand>(app, "teach", "Learns a recipe from sample images");
+}
+
+}  // namespace blemish::cli

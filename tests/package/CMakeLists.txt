@@ -1,0 +1,12 @@
+# A user's project. It takes Blemish from BLEMISH_SOURCE if that is given, and else as installed.
+cmake_minimum_required(VERSION 3.25)
+project(consumer CXX)
+
+if(BLEMISH_SOURCE)
+  add_subdirectory(${BLEMISH_SOURCE} blemish)
+else()
+  find_package(blemish 0.1 REQUIRED)
+endif()
+
+add_executable(consumer ../../examples/teach_and_inspect.cpp)
+target_link_libraries(consumer PRIVATE blemish::blemish blemish::io)
