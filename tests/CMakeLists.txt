@@ -16,6 +16,7 @@ blemish_add_tests(core)
 blemish_add_tests(region)
 blemish_add_tests(filter hwy::hwy)
 blemish_add_tests(segment hwy::hwy)
+blemish_add_tests(learn hwy::hwy)
 blemish_add_tests(dataset)
 blemish_add_tests(synth)
 
