@@ -20,3 +20,4 @@
 #include "blemish/segment/otsu.hpp"
 #include "blemish/segment/part.hpp"
 #include "blemish/synth/board.hpp"
+#include "blemish/texture/features.hpp"

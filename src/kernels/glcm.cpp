@@ -1,0 +1,113 @@
+#include "blemish/texture/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/glcm.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/lanes-inl.hpp"
+// After highway.h, which it needs.
+#include <hwy/contrib/math/math-inl.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace blemish::kernels::HWY_NAMESPACE {
+
+void quantise(const float* values, int width, int levels, float span, std::uint8_t* out) {
+  for_each_vector<float>(width, [=]<class D>(D d, int x) HWY_ATTR {
+    // Dividing last is exact for 16-bit values, where multiplying by levels / span is not.
+    const auto scaled = hn::Mul(hn::LoadU(d, values + x), hn::Set(d, levels));
+    const auto level = hn::Min(hn::Div(scaled, hn::Set(d, span)), hn::Set(d, levels - 1));
+    const hn::Rebind<std::uint8_t, D> bytes;
+    hn::StoreU(hn::DemoteTo(bytes, hn::ConvertTo(hn::RebindToSigned<D>{}, level)), bytes, out + x);
+  });
+}
+
+void pair_cells(const std::uint8_t* a, const std::uint8_t* b, int width, int levels,
+                std::uint16_t* out) {
+  for_each_vector<std::uint16_t>(width, [=](auto d, int x) HWY_ATTR {
+    const auto first = load_as(d, a + x);
+    const auto second = load_as(d, b + x);
+    const auto row = hn::Mul(hn::Min(first, second), hn::Set(d, levels));
+    hn::StoreU(hn::Add(row, hn::Max(first, second)), d, out + x);
+  });
+}
+
+void triple_cells(const std::uint8_t* a, const std::uint8_t* b, const std::uint8_t* c, int width,
+                  std::uint16_t* out) {
+  for_each_vector<std::uint16_t>(width, [=](auto d, int x) HWY_ATTR {
+    const auto pair = hn::Or(hn::ShiftLeft<triple_bits>(load_as(d, a + x)), load_as(d, b + x));
+    hn::StoreU(hn::Or(hn::ShiftLeft<triple_bits>(pair), load_as(d, c + x)), d, out + x);
+  });
+}
+
+std::int32_t add_counts(const std::int32_t* counts, int width,
+                        const std::array<std::int32_t*, 3>& histograms) {
+  int x = 0;
+  const auto run = [&, targets = histograms](auto d) HWY_ATTR {
+    const int lanes = static_cast<int>(hn::Lanes(d));
+    auto sum = hn::Zero(d);
+    for (; x + lanes <= width; x += lanes) {
+      const auto some = hn::LoadU(d, counts + x);
+      sum = hn::Add(sum, some);
+      for (std::int32_t* const to : targets) {
+        hn::StoreU(hn::Add(hn::LoadU(d, to + x), some), d, to + x);
+      }
+    }
+    return hn::GetLane(hn::SumOfLanes(d, sum));
+  };
+  const std::int32_t most = run(Wide<std::int32_t>{});
+  return most + run(hn::CappedTag<std::int32_t, 1>{});
+}
+
+Spread spread(const std::int32_t* counts, int width, float total) {
+  Spread result;
+  int x = 0;
+  const auto run = [&]<class D>(D d) HWY_ATTR {
+    const hn::RebindToSigned<D> whole;
+    const int lanes = static_cast<int>(hn::Lanes(d));
+    auto energy = hn::Zero(d);
+    auto entropy = energy;
+    for (; x + lanes <= width; x += lanes) {
+      const auto some = hn::LoadU(whole, counts + x);
+      if (hn::AllTrue(whole, hn::Eq(some, hn::Zero(whole)))) continue;
+      const auto share = hn::Div(hn::ConvertTo(d, some), hn::Set(d, total));
+      energy = hn::MulAdd(share, share, energy);
+      entropy = hn::NegMulAdd(share, hn::Log2(d, hn::Max(share, hn::Set(d, 1e-20F))), entropy);
+    }
+    result.energy += hn::GetLane(hn::SumOfLanes(d, energy));
+    result.entropy += hn::GetLane(hn::SumOfLanes(d, entropy));
+  };
+  run(Wide<float>{});
+  run(hn::CappedTag<float, 1>{});
+  return result;
+}
+
+void pair_terms(const std::uint8_t* a, const std::uint8_t* b, int width, std::uint16_t* squares,
+                std::uint16_t* closeness) {
+  for_each_vector<float>(width, [=]<class D>(D d, int x) HWY_ATTR {
+    const hn::Rebind<std::uint16_t, D> narrow;
+    const auto difference = hn::Sub(load_as(d, a + x), load_as(d, b + x));
+    const auto square = hn::Mul(difference, difference);
+    const auto close = hn::Div(hn::Set(d, closeness_scale), hn::Add(square, hn::Set(d, 1)));
+    hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(square)), narrow, squares + x);
+    hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(close)), narrow, closeness + x);
+  });
+}
+
+const GlcmKernels* glcm_table() {
+  static constexpr GlcmKernels table{quantise,   pair_cells, triple_cells,
+                                     add_counts, spread,     pair_terms};
+  return &table;
+}
+
+}  // namespace blemish::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace blemish::kernels {
+
+HWY_EXPORT(glcm_table);
+
+const GlcmKernels& glcm() { return *HWY_DYNAMIC_DISPATCH(glcm_table)(); }
+
+}  // namespace blemish::kernels
+#endif
