@@ -12,7 +12,7 @@
 namespace blemish::surface {
 
 struct BlobSeed {
-  cv::Rect footprint;  ///< In pixels of the frame.
+  Region footprint;  ///< In pixels of the frame.
   int sign;
   double contrast;  ///< Its mean residual, made positive.
 };
@@ -31,9 +31,13 @@ struct BlobSeed {
     }
     if (sum > best_sum) std::tie(best, best_sum) = std::pair{square, sum};
   }
-  return {{best.tl() * layer.scale(), best.size() * layer.scale()},
-          cue.sign(),
+  return {enlarge(Region{best}, layer.scale()), cue.sign(),
           static_cast<double>(best_sum) / cue.pixels()};
+}
+
+/// Whether half of a contrast lies about three sigmas or more from the ground, seen through a cue.
+[[nodiscard]] inline bool stands_clear(double contrast, const Units& units, Cue cue) {
+  return contrast * cue.pixels() >= 0.8 * units[cue.index];
 }
 
 /// The pixels of a window that hang together with the seed at half of its contrast or more, against
@@ -41,8 +45,7 @@ struct BlobSeed {
 [[nodiscard]] inline Region flood(const Layer& layer, const cv::Rect& window, int smoothing,
                                   const BlobSeed& seed, const Usable& usable) {
   const Region used = translate(usable(layer, window), -window.tl());
-  const Region start =
-      translate(shrink(Region{seed.footprint}, layer.scale()), -window.tl()) & used;
+  const Region start = translate(shrink(seed.footprint, layer.scale()), -window.tl()) & used;
   if (start.empty()) return {};
   const cv::Mat flat = layer.read(window);
   const double ground = median(sample_pixels(flat, used, 512).values);
@@ -65,13 +68,13 @@ struct BlobSeed {
     return index >= 0 && index < std::ssize(pyramid) &&
            pyramid[index].channel == pyramid[seed_layer].channel;
   };
-  // Half of the contrast then lies about three sigmas from the ground.
   const auto clear_at = [&](int index, Cue cue) {
-    return seed.contrast * cue.pixels() >= 0.8 * units[index][cue.index];
+    return stands_clear(seed.contrast, units[index], cue);
   };
-  const Cue pixel{seed.sign > 0 ? 1 : 0};
-  const Cue square{pixel.index + 2};
-  int reach_px = 10 * pyramid[seed_layer].scale();
+  const Cue pixel = Cue::pixel(seed.sign);
+  const Cue square = Cue::square(seed.sign);
+  const cv::Rect seed_box = seed.footprint.box();
+  int reach_px = 7 * pyramid[seed_layer].scale() + std::max(seed_box.width, seed_box.height);
   int index = seed_layer;
   while (same_channel(index - 1) && reach_px <= widest_reach * pyramid[index - 1].scale() &&
          (clear_at(index - 1, square) || clear_at(index - 1, pixel))) {
@@ -80,8 +83,7 @@ struct BlobSeed {
   for (;; reach_px *= 2) {
     const Layer& layer = pyramid[index];
     const int reach = reach_px / layer.scale();
-    const cv::Rect around =
-        grown({centre_of(seed.footprint) / layer.scale(), cv::Size{1, 1}}, reach);
+    const cv::Rect around = grown({centre_of(seed_box) / layer.scale(), cv::Size{1, 1}}, reach);
     const Region blob =
         flood(layer, around & layer.bounds, clear_at(index, pixel) ? 1 : 3, seed, usable);
     const bool enclosed = lies_within(blob, grown(around, -2));

@@ -22,6 +22,9 @@ struct Cue {
 
   int index;
 
+  [[nodiscard]] static Cue pixel(int sign) { return {sign < 0 ? 0 : 1}; }
+  [[nodiscard]] static Cue square(int sign) { return {sign < 0 ? 2 : 3}; }
+
   [[nodiscard]] int sign() const { return index % 2 == 0 ? -1 : 1; }
   [[nodiscard]] bool is_line() const { return index >= first_line; }
   [[nodiscard]] bool is_shallow() const { return index >= first_shallow; }

@@ -12,7 +12,7 @@ namespace blemish::surface {
 
 /// A defect that has no name yet.
 struct Finding {
-  enum class Kind { notch, blob, ridge };
+  enum class Kind { notch, blob, ridge, rim };
 
   Region region;
   double score = 0;

@@ -5,15 +5,12 @@
 
 #include "blemish/detect/kernels.hpp"
 #include "blemish/filter/mean.hpp"
-#include "blemish/region/algebra.hpp"
+#include "blemish/region/morphology.hpp"
 
 namespace blemish::surface {
 
 /// In a layer, the surface's own brightness is worth this much, whatever the exposure.
 inline constexpr double flat_brightness = 2048;
-
-/// Each pixel is compared with the mean of a window of this side.
-inline constexpr int surround_side = 15;
 
 /// One channel of a frame at one resolution, with the lighting taken out.
 struct Layer {
@@ -25,12 +22,21 @@ struct Layer {
   std::function<cv::Mat1w(const cv::Rect&)> read{};
 
   [[nodiscard]] int scale() const { return 1 << level; }
+
+  /// The side of the window whose mean each pixel is compared with. The finest one is narrow, so
+  /// that it takes the grain out from beside a thin scratch.
+  [[nodiscard]] int surround() const { return level == 0 ? 7 : 15; }
 };
 
 /// The pixels of half the resolution that lie wholly within a region.
 [[nodiscard]] inline Region halve(const Region& region) {
   const Region touched = shrink(region, 2);
   return touched - shrink(enlarge(touched, 2) - region, 2);
+}
+
+/// A region without the pixels within `reach` of its edge. The border of `bounds` is no edge.
+[[nodiscard]] inline Region inset(const Region& region, const cv::Rect& bounds, int reach) {
+  return region - dilate(Region{bounds} - region, rectangle({2 * reach + 1, 2 * reach + 1}));
 }
 
 /// Gives the pixels to use within a box of a layer.
@@ -47,14 +53,14 @@ class Patch {
   /// Residuals are found within `box`, which may reach outside the layer, and are zero for
   /// `padding` pixels around it.
   Patch(const Layer& layer, const cv::Rect& box, const Usable& usable, int padding = 0)
-      : source_(grown(box, surround_side / 2) & layer.bounds),
+      : source_(grown(box, layer.surround() / 2) & layer.bounds),
         box_(grown(box, padding)),
         residuals_(box_.size(), std::int16_t{}) {
     if (source_.empty()) return;
     flat_ = layer.read(source_);
     const Region used = usable(layer, source_);
     const cv::Mat1w means =
-        mean(flat_, {{surround_side, surround_side}}, translate(used, -source_.tl()));
+        mean(flat_, {{layer.surround(), layer.surround()}}, translate(used, -source_.tl()));
     for (const Region wanted = used & box; const Run& run : wanted.runs()) {
       const cv::Point start{run.begin, run.y};
       kernels::subtract(&flat_(start - source_.tl()), &means(start - source_.tl()), run.length(),
@@ -64,6 +70,7 @@ class Patch {
 
   [[nodiscard]] const cv::Mat1s& residuals() const { return residuals_; }
   [[nodiscard]] int residual(cv::Point pixel) const { return residuals_(pixel - box_.tl()); }
+  [[nodiscard]] int flat(cv::Point pixel) const { return flat_(pixel - source_.tl()); }
   [[nodiscard]] cv::Mat1w flat(const cv::Rect& box) const { return flat_(box - source_.tl()); }
 
  private:

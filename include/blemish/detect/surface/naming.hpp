@@ -53,13 +53,16 @@ class Namer {
     if (kind == Finding::Kind::notch) return "chip";
     const Measures size = measure(region);
     const bool thin = size.thickness_mm() <= max_spot_px_ / 2 &&
-                      size.length_mm >= std::max(12.0, 5 * size.thickness_mm());
-    if (kind == Finding::Kind::blob && shows_core(region, thin)) return "chip";
+                      size.length_mm >= std::max(kind == Finding::Kind::ridge ? 12.0 : 16.0,
+                                                 5 * size.thickness_mm());
+    if (shows_core(region, thin)) return "chip";
+    if (kind == Finding::Kind::rim) return "stain";
     if (thin) return "scratch";
     return 2 * std::sqrt(size.area_mm2 / std::numbers::pi) <= max_spot_px_ ? "spot" : "stain";
   }
 
-  /// Whether a blob lies at the edge and is too strong for a stain. A thin one must run along it.
+  /// Whether a finding lies at the edge and is too strong for a stain. A thin one must run along
+  /// it.
   [[nodiscard]] bool shows_core(const Region& region, bool thin) const {
     const Region at_rim = dilate(region, disc(2)) & rim_;
     if (at_rim.empty() || (thin && measure(at_rim).length_mm * 2 < measure(region).length_mm)) {

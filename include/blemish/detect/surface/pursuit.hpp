@@ -101,22 +101,46 @@ class Pursuit {
                const Usable& usable, Findings& findings) const {
     const Layer& layer = pyramid_[lead.layer];
     Region footprint;
-    Region outline;
+    Finding finding;
     if (lead.lines) {
-      const Segment seed = locate_line(patch, cell, cue);
-      footprint = enlarge(seed.region(), layer.scale());
-      outline = enlarge(RidgeTracer{layer, seed, cue.sign(), usable}.trace(), layer.scale());
+      const Segment segment = locate_line(patch, cell, cue);
+      footprint = enlarge(segment.region(), layer.scale());
+      finding = outline_line(lead, {layer, segment, cue.sign(), usable}, usable);
     } else {
       const BlobSeed seed = locate_blob(layer, patch, cell, cue);
-      footprint = Region{seed.footprint};
-      outline = outline_blob(pyramid_, units_, lead.layer, seed, usable);
+      footprint = seed.footprint;
+      finding.region = outline_blob(pyramid_, units_, lead.layer, seed, usable);
     }
-    if (outline.empty() && lead.first_try) return false;
-    const bool ridge = lead.lines && !outline.empty();
-    findings.add({outline.empty() ? footprint : outline, lead.score,
-                  ridge ? Finding::Kind::ridge : Finding::Kind::blob},
-                 layer.scale(), footprint);
+    if (finding.region.empty() && lead.first_try) return false;
+    if (finding.region.empty()) finding.region = footprint;
+    finding.score = lead.score;
+    findings.add(finding, layer.scale(), footprint);
     return true;
+  }
+
+  /// A line cue answers to a strong scratch, to a faint one, and to the rim of a stain.
+  [[nodiscard]] Finding outline_line(const Lead& lead, const LineSeed& seed,
+                                     const Usable& usable) const {
+    const Layer& layer = pyramid_[lead.layer];
+    const auto blob = [&](cv::Point shift, int sign, double contrast) {
+      const Region footprint = enlarge(translate(seed.core.region(), shift), layer.scale());
+      return outline_blob(pyramid_, units_, lead.layer, {footprint, sign, contrast}, usable);
+    };
+    if (seed.is_ridge()) {
+      if (stands_clear(seed.height(), units_[lead.layer], Cue::pixel(seed.sign))) {
+        return {blob({}, seed.sign, seed.height())};
+      }
+      const Region ridge = RidgeTracer{layer, seed, usable}.trace();
+      return {.region = enlarge(ridge, layer.scale()), .kind = Finding::Kind::ridge};
+    }
+    if (lead.first_try) return {};
+    const cv::Point uphill =
+        seed.core.across() * (seed.step > 0 ? LineSeed::flank : -LineSeed::flank);
+    const Region dark = blob(-uphill, -1, std::abs(seed.step));
+    const Region light = blob(uphill, 1, std::abs(seed.step));
+    // Of the two sides of a rim, the stain is the smaller.
+    const bool is_dark = light.empty() || (!dark.empty() && dark.area_px() < light.area_px());
+    return {.region = is_dark ? dark : light, .kind = Finding::Kind::rim};
   }
 
   const Pyramid& pyramid_;

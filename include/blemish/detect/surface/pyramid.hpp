@@ -67,7 +67,10 @@ inline void add_channel(Pyramid& pyramid, const cv::Mat& plane, Layer layer, dou
   };
   do {
     const cv::Mat1w half = survey_layer(pyramid.emplace_back(SurveyedLayer{layer}));
-    layer = {layer.channel, layer.level + 1, bounds(half), halve(layer.region),
+    // Glare fades slowly from an edge, so coarse layers keep clear of it and leave it to finer
+    // ones.
+    const Region coarser = inset(halve(layer.region), bounds(half), layer.level == 0 ? 2 : 1);
+    layer = {layer.channel, layer.level + 1, bounds(half), coarser,
              [half](const cv::Rect& box) { return half(box); }};
   } while (layer.level < max_levels && layer.region.area_px() >= 36);
 }
@@ -93,7 +96,7 @@ inline void add_channel(Pyramid& pyramid, const cv::Mat& plane, Layer layer, dou
   std::array<cv::Mat, 3> bgr;
   cv::split(colour, bgr.data());
   // Edges have coloured fringes that reach further than their blur.
-  const Region coarse = halve(region - dilate(Region{bounds(frame.grey)} - region, rectangle({9, 9})));
+  const Region coarse = halve(inset(region, bounds(frame.grey), 4));
   cv::Mat1f red;
   cv::Mat1f blue;
   cv::addWeighted(bgr[2], 0.5, bgr[1], -0.5, 0, red, CV_32F);

@@ -53,54 +53,83 @@ struct Segment {
   return best;
 }
 
-/// Follows a ridge both ways from a segment of it.
-class RidgeTracer {
- public:
-  RidgeTracer(const Layer& layer, const Segment& seed, int sign, const Usable& usable)
-      : layer_(layer), usable_(usable), seed_(seed), sign_(sign) {}
+/// The response of a line cue, cut down to the stretch that gives it, and seen from the side.
+struct LineSeed {
+  static constexpr int flank = 6;
 
-  /// The ridge in pixels of the layer. Empty if the seed is an edge, or crosses a blob.
-  [[nodiscard]] Region trace() {
-    const Patch patch{layer_, grown(seed_.region().box(), flank), usable_};
-    const Segment core = strongest_stretch(patch);
-    std::array<double, 2 * flank + 1> profile{};
+  Segment core;
+  int sign;
+  /// The mean residual at each offset across the core, with the sign made positive.
+  std::array<double, 2 * flank + 1> profile{};
+  double step = 0;  ///< How much lighter the surface is one flank after the core than before it.
+
+  LineSeed(const Layer& layer, const Segment& segment, int polarity, const Usable& usable)
+      : core(segment), sign(polarity) {
+    const Patch patch{layer, grown(segment.region().box(), flank), usable};
+    trim(segment, patch);
     for (int offset = -flank; offset <= flank; ++offset) {
-      profile[flank + offset] = sign_ * core.sum(patch, core.across() * offset);
+      profile[flank + offset] = 1.0 * sign * core.sum(patch, core.across() * offset) / core.count;
     }
-    const double height = profile[flank];
-    if (height <= 0 || std::ranges::min(profile) < -0.6 * height) return {};
+    for (int index = 0; index < core.count; ++index) {
+      const cv::Point before = core[index] - core.across() * flank;
+      const cv::Point after = core[index] + core.across() * flank;
+      // Only usable pixels have a residual.
+      if (patch.residual(before) == 0 || patch.residual(after) == 0) continue;
+      step += 1.0 * (patch.flat(after) - patch.flat(before)) / core.count;
+    }
+  }
+
+  [[nodiscard]] double height() const { return profile[flank]; }
+  [[nodiscard]] bool is_ridge() const { return height() > 0 && std::abs(step) <= 1.5 * height(); }
+
+  /// The pixels across the core that have at least half of its height.
+  [[nodiscard]] Region cross_section() const {
     int low = 0;
     int high = 0;
-    while (low > -flank && profile[flank + low - 1] >= height / 2) --low;
-    while (high < flank && profile[flank + high + 1] >= height / 2) ++high;
-
-    least_ = 0.45 * height / core.count;
-    const cv::Point2d middle = core.start + core.step * (core.count / 2);
-    const Region course = follow(middle, core.step) | follow(middle, -core.step);
-    if (course.area_px() < std::max(12, 4 * (high - low + 1))) return {};
-    return dilate(course, line(core.across() * low, core.across() * high));
+    while (low > -flank && profile[flank + low - 1] >= height() / 2) --low;
+    while (high < flank && profile[flank + high + 1] >= height() / 2) ++high;
+    return line(core.across() * low, core.across() * high);
   }
 
  private:
-  static constexpr int flank = 6;
-  static constexpr int lookahead = 24;
-  static constexpr int stride = 12;
-
-  /// The stretch of the seed that holds the most above half of its mean (Kadane's algorithm).
-  [[nodiscard]] Segment strongest_stretch(const Patch& patch) const {
-    const double least = 0.5 * sign_ * seed_.sum(patch) / seed_.count;
-    Segment best = seed_;
+  /// Keeps the stretch that holds the most above half of the mean (Kadane's algorithm).
+  void trim(const Segment& whole, const Patch& patch) {
+    const double least = 0.5 * sign * whole.sum(patch) / whole.count;
     double best_gain = 0;
     double gain = 0;
-    for (int index = 0, first = 0; index < seed_.count; ++index) {
+    for (int index = 0, first = 0; index < whole.count; ++index) {
       if (gain <= 0) std::tie(gain, first) = std::pair{0.0, index};
-      gain += sign_ * patch.residual(seed_[index]) - least;
+      gain += sign * patch.residual(whole[index]) - least;
       if (gain <= best_gain) continue;
       best_gain = gain;
-      best = {seed_.start + seed_.step * first, seed_.step, index - first + 1};
+      core = {whole.start + whole.step * first, whole.step, index - first + 1};
     }
-    return best;
   }
+};
+
+/// Follows a ridge that is too faint for any threshold.
+class RidgeTracer {
+ public:
+  RidgeTracer(const Layer& layer, const LineSeed& seed, const Usable& usable)
+      : layer_(layer),
+        usable_(usable),
+        seed_(seed),
+        sign_(seed.sign),
+        least_(0.45 * seed.height()) {}
+
+  /// The ridge in pixels of the layer. Empty if the seed only crosses a blob.
+  [[nodiscard]] Region trace() const {
+    const Segment& core = seed_.core;
+    const cv::Point2d middle = core.start + core.step * (core.count / 2);
+    const Region course = follow(middle, core.step) | follow(middle, -core.step);
+    const Region section = seed_.cross_section();
+    if (course.area_px() < std::max<std::int64_t>(12, 4 * section.area_px())) return {};
+    return dilate(course, section);
+  }
+
+ private:
+  static constexpr int lookahead = 24;
+  static constexpr int stride = 12;
 
   /// The strongest segment that starts beside `from` and turns little from `heading`.
   [[nodiscard]] Segment look_ahead(const Patch& patch, cv::Point2d from,
@@ -148,9 +177,9 @@ class RidgeTracer {
 
   const Layer& layer_;
   const Usable& usable_;
-  Segment seed_;
+  const LineSeed& seed_;
   int sign_;
-  double least_ = 0;  ///< The residual at which a pixel neither helps nor hurts.
+  double least_;  ///< The residual at which a pixel neither helps nor hurts.
 };
 
 }  // namespace blemish::surface
