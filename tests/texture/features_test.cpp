@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "blemish/region/algebra.hpp"
 #include "blemish/region/mask.hpp"
 #include "support/catch.hpp"
 
