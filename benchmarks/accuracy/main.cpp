@@ -1,0 +1,13 @@
+#include "commands.hpp"
+
+int main(int argc, char** argv) try {
+  CLI::App app{"Prints the accuracy figures of the manual"};
+  app.require_subcommand(1);
+  accuracy::add_boards(app);
+  accuracy::add_points(app);
+  accuracy::add_sets(app);
+  CLI11_PARSE(app, argc, argv);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 2;
+}
