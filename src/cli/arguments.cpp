@@ -14,9 +14,10 @@ CLI::Option* add_text(CLI::App& app, const char* flags, std::string& value, cons
 
 void add_threads(CLI::App& app) {
   app.add_option_function<int>(
-         "--threads", [](int count) { cv::setNumThreads(count); }, "How many; by default, all")
+         "--threads", [](int count) { cv::setNumThreads(std::min(count, cv::getNumberOfCPUs())); },
+         "At most so many; by default, one for each core")
       ->type_name("N")
-      ->check(CLI::Range(1, 256).description(""));
+      ->check(CLI::Range(1, 4096).description(""));
 }
 
 void SettingArguments::declare(CLI::App& app) {

@@ -15,14 +15,11 @@ const cv::Scalar defect_colour{40, 40, 255};
 const cv::Scalar tolerated_colour{170, 150, 135};
 const cv::Scalar truth_colour{255, 160, 0};
 
-cv::Size fitted(cv::Size size, int max_side) {
-  require(max_side > 0, "max_side must be positive, but is ", max_side);
-  const double scale = static_cast<double>(max_side) / std::max(size.width, size.height);
+cv::Size fitted(cv::Size size, std::optional<int> side) {
+  if (!side) return size;
+  require(*side > 0, "side must be positive, but is ", *side);
+  const double scale = static_cast<double>(*side) / std::max(size.width, size.height);
   return {std::max(cvRound(size.width * scale), 1), std::max(cvRound(size.height * scale), 1)};
-}
-
-cv::Size shrunk(cv::Size size, int max_side) {
-  return fitted(size, std::min(max_side, std::max(size.width, size.height)));
 }
 
 /// The cells that a box touches when a grid of size `from` is laid over one of size `to`.
@@ -145,10 +142,10 @@ cv::Mat to_display(const cv::Mat& image) {
 }
 
 cv::Mat draw_overlay(const cv::Mat& image, const Report& report, std::span<const Mark> truth,
-                     int max_side) {
+                     std::optional<int> side) {
   constexpr std::size_t numbered_defects = 12;
   const cv::Mat display = to_display(image);
-  Sketch sketch{display, bounds(image), shrunk(image.size(), max_side)};
+  Sketch sketch{display, bounds(image), fitted(image.size(), side)};
   sketch.outline(report.part, part_colour, 0);
   sketch.outline(united_regions(truth), truth_colour, 4);
   draw_defects(sketch, report.tolerated, tolerated_colour, 0);
@@ -156,14 +153,14 @@ cv::Mat draw_overlay(const cv::Mat& image, const Report& report, std::span<const
   return sketch.picture;
 }
 
-cv::Mat draw_close_up(const cv::Mat& image, const Defect& defect, bool tolerated, int max_side) {
+cv::Mat draw_close_up(const cv::Mat& image, const Defect& defect, bool tolerated, int side) {
   const cv::Mat display = to_display(image);
   const cv::Rect box = defect.region.box();
-  const int side = std::max(box.width, box.height) * 5 / 4 + 32;
-  const cv::Size size{std::min(side, image.cols), std::min(side, image.rows)};
-  const cv::Point corner{std::clamp(box.x + (box.width - side) / 2, 0, image.cols - size.width),
-                         std::clamp(box.y + (box.height - side) / 2, 0, image.rows - size.height)};
-  Sketch sketch{display, {corner, size}, fitted(size, max_side)};
+  const int reach = std::max(box.width, box.height) * 5 / 4 + 32;
+  const cv::Size size{std::min(reach, image.cols), std::min(reach, image.rows)};
+  const cv::Point corner{std::clamp(box.x + (box.width - reach) / 2, 0, image.cols - size.width),
+                         std::clamp(box.y + (box.height - reach) / 2, 0, image.rows - size.height)};
+  Sketch sketch{display, {corner, size}, fitted(size, side)};
 
   double low = 0;
   double high = 0;
@@ -174,14 +171,14 @@ cv::Mat draw_close_up(const cv::Mat& image, const Defect& defect, bool tolerated
   return sketch.picture;
 }
 
-cv::Mat draw_heat_map(cv::Size image_size, const Report& report, int max_side) {
+cv::Mat draw_heat_map(cv::Size image_size, const Report& report, std::optional<int> side) {
   const ScoreMap& map = report.map;
   if (map.scores.empty()) return {};
   cv::Mat1b levels;
   map.scores.convertTo(levels, CV_8U, 255 / (2 * report.limit));
   levels.setTo(255, map.scores >= 2 * report.limit);  // Conversion wraps for huge scores.
 
-  cv::Mat1b peaks = cv::Mat1b::zeros(shrunk(image_size, max_side));
+  cv::Mat1b peaks = cv::Mat1b::zeros(fitted(image_size, side));
   const int cell = map.cell_px;
   for (int y = 0; y < peaks.rows; ++y) {
     for (int x = 0; x < peaks.cols; ++x) {

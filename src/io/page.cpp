@@ -19,7 +19,7 @@ namespace {
 
 using detail::Json;
 
-constexpr int overview_side = 640;
+constexpr int overview_side = 600;
 constexpr int close_up_side = 144;
 constexpr std::size_t max_close_ups = 12;
 constexpr std::size_t max_table_rows = 100;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <opencv2/core.hpp>
+#include <optional>
 #include <span>
 
-#include "blemish/core/limits.hpp"
 #include "blemish/dataset/sample.hpp"
 #include "blemish/inspect/report.hpp"
 
@@ -14,24 +14,23 @@ namespace blemish {
 /// is black, and negative values are lifted to zero.
 [[nodiscard]] cv::Mat to_display(const cv::Mat& image);
 
-// The pictures below are 8-bit BGR, and are shrunk to at most `max_side` pixels a side.
+// The pictures below are 8-bit BGR. `side` is the length of their longer side; without it, they
+// have the image's size.
 
 /// The image with the part outlined in green, defects in red, tolerated ones in grey and true
 /// marks in blue. Outlines lie outside their regions. Small defects are also ringed, and the
 /// strongest are numbered in the report's order.
 [[nodiscard]] cv::Mat draw_overlay(const cv::Mat& image, const Report& report,
-                                   std::span<const Mark> truth = {},
-                                   int max_side = limits::image_side);
+                                   std::span<const Mark> truth = {}, std::optional<int> side = {});
 
-/// The surroundings of a defect, enlarged or shrunk to `max_side`, with up to three times the
-/// contrast, and outlined.
+/// The surroundings of a defect, with up to three times the contrast, and outlined.
 [[nodiscard]] cv::Mat draw_close_up(const cv::Mat& image, const Defect& defect, bool tolerated,
-                                    int max_side);
+                                    int side);
 
 /// The report's score map over an image of that size, from black at zero through red at the limit
 /// to pale yellow at twice the limit, so that all maps share one scale. Shrinking keeps each peak.
 /// Empty if the report has no map.
 [[nodiscard]] cv::Mat draw_heat_map(cv::Size image_size, const Report& report,
-                                    int max_side = limits::image_side);
+                                    std::optional<int> side = {});
 
 }  // namespace blemish

@@ -77,7 +77,7 @@ function showHistogram() {
   const octaveOf = (image) => Math.max(-5, Math.min(10, Math.log2(Math.max(image.score, 0) / recipe.limit)));
   const low = Math.floor(scored.reduce((least, image) => Math.min(least, octaveOf(image)), -1));
   const high = Math.ceil(scored.reduce((most, image) => Math.max(most, octaveOf(image)), 1));
-  const perOctave = Math.round(48 / (high - low));
+  const perOctave = Math.round(36 / (high - low));
   const bins = Array.from({ length: (high - low) * perOctave }, () => [0, 0]);
   for (const image of scored) {
     ++bins[Math.max(Math.ceil((octaveOf(image) - low) * perOctave) - 1, 0)][groupOf(image)];
@@ -95,7 +95,8 @@ function showHistogram() {
       svg("title", {}, `${count} ${group}`));
     if (first + second === 0) return;
     chart.append(bar(groups[0], first, 0), bar(groups[1], second, first),
-      svg("text", { x: left + width / 2, y: floor - (first + second) * unit - 3 }, first + second));
+      svg("text", { class: "count", x: left + width / 2, y: floor - (first + second) * unit - 3 },
+        (first + second).toLocaleString("en", { notation: "compact" })));
   });
   for (let octave = low; octave <= high; ++octave) {
     chart.append(svg("text", { x: x(octave), y: floor + 15 }, brief(recipe.limit * 2 ** octave)));
