@@ -52,7 +52,9 @@ void RunArguments::declare(CLI::App& app) {
 }
 
 Recipe RunArguments::recipe() const {
-  return settings.applied_to(recipe_path.empty() ? Recipe{} : Recipe::load(recipe_path));
+  Recipe base;
+  if (!recipe_path.empty()) base = Recipe::load(recipe_path);
+  return settings.applied_to(std::move(base));
 }
 
 void SampleArguments::declare(CLI::App& app) {
