@@ -10,7 +10,7 @@ Lighting::Lighting(const PixelSample& sample, const cv::Rect& box)
       offset_(-1 - box.x * scale_.x, -1 - box.y * scale_.y) {
   constexpr auto terms_up_to = [](int degree) { return (degree + 1) * (degree + 2) / 2; };
   const auto count = static_cast<int>(sample.values.size());
-  const cv::Mat1d values(cv::Mat1f(sample.values));
+  const cv::Mat1d values(cv::Mat(sample.values).reshape(1, count));
   cv::Mat1d design(count, terms_up_to(4));
   for (int row = 0; row < count; ++row) {
     const double u = sample.places[row].x * scale_.x + offset_.x;

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
 #include <tuple>
 
 #include "blemish/filter/kernels.hpp"
@@ -8,47 +11,10 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/lanes-inl.hpp"
+#include "kernels/slide-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace blemish::kernels::HWY_NAMESPACE {
-
-/// Each lane plus all lanes before it, in as many steps as the logarithm of their number.
-template <int Distance = 1, class D>
-HWY_INLINE hn::Vec<D> running_total(D d, hn::Vec<D> lanes) {
-  if constexpr (Distance >= hn::MaxLanes(D{})) {
-    return lanes;
-  } else {
-    const hn::RebindToSigned<D> indices;
-    const auto from = hn::Sub(hn::Iota(indices, 0), hn::Set(indices, Distance));
-    const auto earlier =
-        hn::TableLookupLanes(lanes, hn::IndicesFromVec(d, hn::Max(from, hn::Zero(indices))));
-    const auto exists = hn::RebindMask(d, hn::Gt(from, hn::Set(indices, -1)));
-    return running_total<2 * Distance>(d, hn::Add(lanes, hn::IfThenElseZero(exists, earlier)));
-  }
-}
-
-template <bool Squares, class Pixel, class Sum>
-void slide(const Pixel* entering, const Pixel* leaving, int width, Sum* totals) {
-  int x = 0;
-  const auto run = [&]<class D>(D d, Sum start) HWY_ATTR {
-    const int lanes = static_cast<int>(hn::Lanes(d));
-    auto carry = hn::Set(d, start);
-    for (; x + lanes <= width; x += lanes) {
-      const auto in = load_as(d, entering + x);
-      const auto out = load_as(d, leaving + x);
-      const auto change = Squares ? hn::Sub(hn::Mul(in, in), hn::Mul(out, out)) : hn::Sub(in, out);
-      auto total = running_total(d, change);
-      hn::StoreU(hn::Add(hn::Add(total, carry), hn::LoadU(d, totals + x)), d, totals + x);
-      if constexpr (hn::MaxLanes(D{}) > 1) {
-        const auto last = hn::Set(hn::RebindToSigned<D>{}, lanes - 1);
-        total = hn::TableLookupLanes(total, hn::IndicesFromVec(d, last));
-      }
-      carry = hn::Add(carry, total);
-    }
-    return hn::GetLane(carry);
-  };
-  run(hn::CappedTag<Sum, 1>{}, run(Wide<Sum>{}, 0));
-}
 
 /// Stores sums as pixels, rounded and clipped if those are integers.
 template <class D, class Pixel>
@@ -75,10 +41,10 @@ HWY_INLINE hn::Vec<D> to_sum(D, V reals) {
 template <class Pixel, class Sum>
 void mean(const WindowRow<Pixel, Sum>& row, Pixel* out) {
   // A float finds the nearest 8-bit mean of a usual window, but may miss any other by one.
-  const bool may_miss = sizeof(Pixel) > 1 || row.area > 8192 || row.counts.left != nullptr;
+  const bool may_miss = sizeof(Pixel) > 1 || row.area > 8192 || row.counts != nullptr;
   with_counts(row, [sums = row.sums, width = row.width, may_miss, out](auto count) HWY_ATTR {
     for_each_vector<Sum>(width, [&](auto d, int x) HWY_ATTR {
-      const auto sum = window_sum(d, sums, x);
+      const auto sum = hn::LoadU(d, sums + x);
       const auto n = count(d, x);
       if constexpr (std::is_floating_point_v<Sum>) {
         store_pixels(d, hn::Div(sum, n), out + x);
@@ -95,6 +61,19 @@ void mean(const WindowRow<Pixel, Sum>& row, Pixel* out) {
   });
 }
 
+/// Divides by multiplying, which is exact for 15 bits (Granlund and Montgomery 1994).
+void mean(const WindowRow<std::uint8_t, std::int16_t>& row, std::uint8_t* out) {
+  const int shift = static_cast<int>(std::bit_width(row.area - 1U));
+  const int inverse = ((1 << (15 + shift)) + row.area - 1) / row.area;
+  for_each_vector<std::int16_t>(row.width, [=]<class D>(D d, int x) HWY_ATTR {
+    const hn::RebindToUnsigned<D> words;
+    const auto sum =
+        hn::BitCast(words, hn::Add(hn::LoadU(d, row.sums + x), hn::Set(d, row.area / 2)));
+    const auto scaled = hn::MulHigh(hn::Add(sum, sum), hn::Set(words, inverse));
+    store_pixels(d, hn::BitCast(d, hn::ShiftRightSame(scaled, shift)), out + x);
+  });
+}
+
 /// out = pixel + factor * (target(tag, pixel) - mean)
 template <class Pixel, class Sum, class Target>
 HWY_INLINE void pull(const WindowRow<Pixel, Sum>& row, double factor, const Target& target,
@@ -103,10 +82,29 @@ HWY_INLINE void pull(const WindowRow<Pixel, Sum>& row, double factor, const Targ
     for_each_vector<Sum>(row.width, [&](auto d, int x) HWY_ATTR {
       const auto pixel = load_as(d, row.pixels + x);
       const auto n = count(d, x);
-      const auto excess = hn::Sub(hn::Mul(target(d, pixel), n), window_sum(d, row.sums, x));
+      const auto excess = hn::Sub(hn::Mul(target(d, pixel), n), hn::LoadU(d, row.sums + x));
       const auto change = hn::Mul(to_real(d, excess), hn::Div(real(d, factor), to_real(d, n)));
       store_pixels(d, hn::Add(pixel, to_sum(d, change)), out + x);
     });
+  });
+}
+
+/// The same in fixed point, with both factors shifted up to keep 15 bits.
+template <class Target>
+HWY_INLINE void pull(const WindowRow<std::uint8_t, std::int16_t>& row, double factor,
+                     const Target& target, std::uint8_t* out) {
+  const int headroom = std::countl_zero(static_cast<std::uint8_t>(row.area)) - 1;
+  const double gain = factor / (row.area << headroom);
+  const int shift = std::min(-std::ilogb(std::max(gain, 0x1p-20)) - 2, 14);
+  const auto multiplier =
+      static_cast<std::int16_t>(std::min(gain * (1 << (16 + shift)) + 0.5, 32767.0));
+  for_each_vector<std::int16_t>(row.width, [=](auto d, int x) HWY_ATTR {
+    const auto pixel = load_as(d, row.pixels + x);
+    const auto excess =
+        hn::Sub(hn::Mul(target(d, pixel), hn::Set(d, row.area)), hn::LoadU(d, row.sums + x));
+    const auto scaled = hn::MulHigh(hn::ShiftLeftSame(excess, headroom), hn::Set(d, multiplier));
+    const auto change = hn::ShiftRightSame(hn::Add(scaled, hn::Set(d, 1 << (shift - 1))), shift);
+    store_pixels(d, hn::Add(pixel, change), out + x);
   });
 }
 
@@ -128,7 +126,9 @@ struct FilterTable {
                                                    illuminate};
 };
 
-const ForEachType<FilterKernels>* filter_tables() { return &tables_of<FilterKernels, FilterTable>; }
+using FilterTables = ForEachType<FilterKernels, FilterKernels<std::uint8_t, std::int16_t>>;
+
+const FilterTables* filter_tables() { return tables_of<FilterTable>(FilterTables{}); }
 
 }  // namespace blemish::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -143,6 +143,7 @@ const FilterKernels<Pixel, Sum>& filter() {
   return std::get<FilterKernels<Pixel, Sum>>(*HWY_DYNAMIC_DISPATCH(filter_tables)());
 }
 
+template const FilterKernels<std::uint8_t, std::int16_t>& filter();
 template const FilterKernels<std::uint8_t, std::int32_t>& filter();
 template const FilterKernels<std::uint16_t, std::int32_t>& filter();
 template const FilterKernels<std::uint8_t, double>& filter();

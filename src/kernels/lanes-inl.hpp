@@ -74,20 +74,15 @@ HWY_INLINE auto real(D, double value) {
   return hn::Set(hn::Rebind<Lane, D>{}, static_cast<Lane>(value));
 }
 
-template <class D>
-HWY_INLINE hn::Vec<D> window_sum(D d, Totals<hn::TFromD<D>> totals, int x) {
-  return hn::Sub(hn::LoadU(d, totals.right + x), hn::LoadU(d, totals.left + x));
-}
-
 /// Calls `work(count)`, where `count(tag, x)` gives the pixels in each window, at least one. If
 /// that is constant, so is all that `work` derives from it.
 template <class Pixel, class Sum, class Work>
 HWY_INLINE void with_counts(const WindowRow<Pixel, Sum>& row, const Work& work) {
-  if (row.counts.left == nullptr) {
+  if (row.counts == nullptr) {
     work([area = static_cast<Sum>(row.area)](auto d, int) HWY_ATTR { return hn::Set(d, area); });
   } else {
     work([counts = row.counts](auto d, int x)
-             HWY_ATTR { return hn::Max(window_sum(d, counts, x), hn::Set(d, 1)); });
+             HWY_ATTR { return hn::Max(hn::LoadU(d, counts + x), hn::Set(d, 1)); });
   }
 }
 

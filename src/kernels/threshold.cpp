@@ -63,7 +63,7 @@ HWY_INLINE void beyond(const WindowRow<Pixel, Sum>& row, Offsets offsets, std::u
                        const Also& also) {
   with_counts(row, [row, offsets, bits, also](auto count) HWY_ATTR {
     store_bits<Sum>(row.width, bits, [&]<class D>(D d, int x) HWY_ATTR {
-      const auto sum = window_sum(d, row.sums, x);
+      const auto sum = hn::LoadU(d, row.sums + x);
       const auto n = count(d, x);
       const auto excess = to_real(d, hn::Sub(hn::Mul(load_as(d, row.pixels + x), n), sum));
       const auto light = hn::Ge(excess, hn::Mul(real(d, offsets.light), to_real(d, n)));
@@ -79,10 +79,10 @@ void deviating(const WindowRow<Pixel, Sum>& row, Offsets offsets, std::uint64_t*
 }
 
 template <class Pixel>
-void outlying(const WindowRow<Pixel, double>& row, Totals<double> squares, Offsets offsets,
+void outlying(const WindowRow<Pixel, double>& row, const double* squares, Offsets offsets,
               double scale, std::uint64_t* bits) {
   beyond(row, offsets, bits, [=](auto d, int x, auto excess, auto sum, auto n) HWY_ATTR {
-    const auto spread = hn::Sub(hn::Mul(n, window_sum(d, squares, x)), hn::Mul(sum, sum));
+    const auto spread = hn::Sub(hn::Mul(n, hn::LoadU(d, squares + x)), hn::Mul(sum, sum));
     return bits_of(d, hn::Ge(hn::Mul(excess, excess), hn::Mul(hn::Set(d, scale * scale), spread)));
   });
 }
@@ -93,7 +93,7 @@ struct ThresholdTable {
 };
 
 const ForEachType<ThresholdKernels>* threshold_tables() {
-  return &tables_of<ThresholdKernels, ThresholdTable>;
+  return tables_of<ThresholdTable>(ForEachType<ThresholdKernels>{});
 }
 
 }  // namespace blemish::kernels::HWY_NAMESPACE

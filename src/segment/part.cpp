@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
+#if __has_include(<opencv2/geometry.hpp>)
+#include <opencv2/geometry.hpp>
+#endif
 
 #include "blemish/region/mask.hpp"
 #include "blemish/region/morphology.hpp"

@@ -4,6 +4,9 @@
 #include <numbers>
 #include <numeric>
 #include <opencv2/imgproc.hpp>
+#if __has_include(<opencv2/geometry.hpp>)
+#include <opencv2/geometry.hpp>
+#endif
 
 #include "blemish/core/image.hpp"
 #include "blemish/region/algebra.hpp"

@@ -2,6 +2,9 @@
 #include <complex>
 #include <numbers>
 #include <opencv2/imgproc.hpp>
+#if __has_include(<opencv2/geometry.hpp>)
+#include <opencv2/geometry.hpp>
+#endif
 
 #include "blemish/core/image.hpp"
 #include "blemish/region/morphology.hpp"

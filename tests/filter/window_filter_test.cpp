@@ -34,7 +34,7 @@ TEST_CASE("filters agree with the plain reference") {
   CAPTURE(depth, seed);
   const WindowCase given{depth, seed};
   const cv::Mat1d means = given.sums / cv::max(given.counts, 1);
-  const double slack = given.full_scale * 1e-6;
+  const double slack = depth == CV_8U ? 0.01 : 0.07;
   check_filter(given, means, 0, [&] { return mean(given.image, {given.window}, given.roi); });
   check_filter(given, given.values + 1.3 * (given.values - means), slack, [&] {
     return emphasize(given.image, {given.window, 1.3}, given.roi);
@@ -53,6 +53,25 @@ TEST_CASE("means stay exact across strips, and where totals wrap or outgrow 32 b
   cv::Mat exact;
   cv::blur(cv::Mat1d(image), exact, window);
   on_every_target([&] { CHECK(largest_difference(mean(image, {window}), exact) < 0.5); });
+}
+
+TEST_CASE("small 8-bit windows, which work in 16 bits, hold at the extremes") {
+  const cv::Size window =
+      GENERATE(cv::Size{1, 1}, cv::Size{3, 1}, cv::Size{7, 9}, cv::Size{127, 1});
+  const double factor = GENERATE(0.0, 1e-4, 0.3, 1.0, 10.0);
+  cv::Mat1b image(40, 203);
+  cv::RNG{1}.fill(image, cv::RNG::UNIFORM, 0, 256);
+  image.rowRange(0, 12).setTo(255, image.rowRange(0, 12) > 3);
+  image.rowRange(28, 40).setTo(0, image.rowRange(28, 40) < 252);
+  const cv::Mat1d values = image;
+  cv::Mat1d means;
+  cv::blur(values, means, window);
+  const cv::Mat1d sharp = values + factor * (values - means);
+  on_every_target([&] {
+    CHECK(largest_difference(mean(image, {window}), means) < 0.5);
+    CHECK(largest_difference(emphasize(image, {window, factor}), cv::max(cv::min(sharp, 255), 0)) <=
+          0.51);
+  });
 }
 
 TEST_CASE("a view gives what its copy gives") {

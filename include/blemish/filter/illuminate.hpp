@@ -10,7 +10,7 @@ namespace blemish {
 
 struct IlluminateOptions {
   cv::Size window{101, 101};  ///< Odd width and height; larger than what should be kept.
-  double factor = 0.7;        ///< 1 removes uneven light wholly. From 0 to 100.
+  double factor = 0.7;        ///< 1 removes uneven light wholly. From 0 to 10.
   /// The level to pull towards. Left out, it is 127 for 8-bit pixels. Other types have no fixed
   /// middle, so it is the mean of the image within `roi`.
   std::optional<double> mid_grey{};

@@ -6,28 +6,24 @@
 
 namespace blemish::kernels {
 
-/// Running totals along a row: the window at `x` sums to `right[x] - left[x]`. Integer totals wrap
-/// around, which leaves that difference right.
-template <class Sum>
-struct Totals {
-  const Sum* left = nullptr;
-  const Sum* right = nullptr;
-};
+inline constexpr int scratch_slack = 32;
 
 /// One row of pixels with the window around each.
 template <class Pixel, class Sum>
 struct WindowRow {
   const Pixel* pixels;
   int width;
-  Totals<Sum> sums;
-  Totals<Sum> counts;  ///< Of the pixels in each window. If null, every window holds `area`.
+  const Sum* sums;
+  const Sum* counts;  ///< Of the pixels in each window. If null, every window holds `area`.
   int area;
 };
 
 template <class Pixel, class Sum>
 struct FilterKernels {
-  /// Adds the running total of `entering - leaving` to `totals`.
-  using Slide = void (*)(const Pixel* entering, const Pixel* leaving, int width, Sum* totals);
+  /// Moves the windows down a row: adds to `sums` the mirrored sum of `entering - leaving` within
+  /// `radius` of each pixel. `scratch` holds `width + 2 * radius + scratch_slack` values.
+  using Slide = void (*)(const Pixel* entering, const Pixel* leaving, int width, int radius,
+                         void* scratch, Sum* sums);
   Slide slide;
   Slide slide_squares;
 
@@ -38,7 +34,8 @@ struct FilterKernels {
   void (*illuminate)(const WindowRow<Pixel, Sum>& row, double factor, Pixel level, Pixel* out);
 };
 
-/// The kernels for this CPU. `Sum` is `double`, or `std::int32_t` for integer pixels.
+/// The kernels for this CPU. `Sum` is `double`, `std::int32_t` for integer pixels, or
+/// `std::int16_t` for 8-bit pixels with no counts.
 template <class Pixel, class Sum>
 [[nodiscard]] const FilterKernels<Pixel, Sum>& filter();
 

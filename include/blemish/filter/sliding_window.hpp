@@ -26,13 +26,17 @@ inline void validate_window(cv::Size window) {
   return std::max(window.width, window.height) / 2;
 }
 
-/// Calls `visit` with a zero of the fastest type that holds a window's sums exactly.
+/// Whether a signed integer holds the sum of any window of these pixels.
+template <class Sum, class Pixel>
+[[nodiscard]] bool holds_sums(cv::Size window) {
+  return window.area() <= std::numeric_limits<Sum>::max() / (std::numeric_limits<Pixel>::max() + 1);
+}
+
+/// Calls `visit` with a zero of a fast type that holds a window's sums exactly.
 template <class Pixel, class Visit>
 decltype(auto) visit_sum_type(cv::Size window, const Visit& visit) {
   if constexpr (std::is_integral_v<Pixel>) {
-    constexpr int largest_area =
-        std::numeric_limits<std::int32_t>::max() / (std::numeric_limits<Pixel>::max() + 1);
-    if (window.area() <= largest_area) return visit(std::int32_t{});
+    if (holds_sums<std::int32_t, Pixel>(window)) return visit(std::int32_t{});
   }
   return visit(double{});
 }
@@ -59,66 +63,52 @@ struct Slide {
   }
 };
 
-/// One row of the integral image of the rows under a window. Moving down adds one row and takes
-/// one away, so the cost does not depend on the window.
+/// The sums of the windows along one row. Moving down adds one row and takes one away, so the cost
+/// does not depend on the window.
 template <class Pixel, class Sum>
-class WindowTotals {
+class WindowSums {
  public:
   using Kernel = typename kernels::FilterKernels<Pixel, Sum>::Slide;
 
-  WindowTotals(Rows<Pixel> rows, const Slide& slide, Kernel kernel)
+  WindowSums(Rows<Pixel> rows, const Slide& slide, Kernel kernel)
       : rows_(std::move(rows)),
         slide_(slide),
         kernel_(kernel),
         y_(slide.top),
-        radius_(slide.window.width / 2),
-        storage_(1, cv::alignSize(radius_ + 1, alignment) + slide.image.width + radius_, Sum{}) {}
+        sums_(1, slide.image.width),
+        scratch_(1, slide.image.width + slide.window.width + kernels::scratch_slack) {}
 
   [[nodiscard]] const Pixel* row(int y) const { return rows_(mirrored(y, slide_.image.height)); }
 
-  /// The totals for row `top`, and then for each row after it.
-  [[nodiscard]] kernels::Totals<Sum> next() {
-    const int width = slide_.image.width;
+  /// The sums for row `top`, and then for each row after it.
+  [[nodiscard]] const Sum* next() {
     const int half = slide_.window.height / 2;
-    Sum* const totals = storage_[0] + cv::alignSize(radius_ + 1, alignment);
     if (y_ == slide_.top) {
-      const std::vector<Pixel> nothing(width);
-      for (int y = y_ - half; y <= y_ + half; ++y) kernel_(row(y), nothing.data(), width, totals);
+      std::fill_n(sums_[0], sums_.cols, Sum{});
+      const std::vector<Pixel> nothing(sums_.cols);
+      for (int y = y_ - half; y <= y_ + half; ++y) exchange(row(y), nothing.data());
     } else {
-      kernel_(row(y_ + half), row(y_ - half - 1), width, totals);
+      exchange(row(y_ + half), row(y_ - half - 1));
     }
     ++y_;
-    if constexpr (std::is_floating_point_v<Sum>) {
-      require(std::isfinite(totals[width - 1]), "image holds a NaN or an infinity");
-      mirror_ends(totals);
-    } else {
-      mirror_ends(reinterpret_cast<std::make_unsigned_t<Sum>*>(totals));
+    if constexpr (std::is_floating_point_v<Pixel>) {
+      // Running totals carry one of these to the end of the row.
+      require(std::isfinite(sums_(sums_.cols - 1)), "image holds a NaN or an infinity");
     }
-    return {totals - radius_ - 1, totals + radius_};
+    return sums_[0];
   }
 
  private:
-  static constexpr int alignment = 16;
-
-  /// Continues the totals past both ends as if the row were mirrored there. `totals[-1]` is zero.
-  /// Each half is the other turned about the end pixel, which repeats for a very wide window.
-  template <class Total>
-  void mirror_ends(Total* totals) const {
-    const int last = slide_.image.width - 1;
-    const Total left = totals[0];
-    const Total right = totals[last] + totals[last - 1];
-    for (int i = 1; i <= radius_; ++i) {
-      totals[last + i] = last > 0 ? right - totals[last - 1 - i] : left * (i + 1);
-      totals[-1 - i] = left - totals[i];
-    }
+  void exchange(const Pixel* entering, const Pixel* leaving) {
+    kernel_(entering, leaving, sums_.cols, slide_.window.width / 2, scratch_.data, sums_[0]);
   }
 
   Rows<Pixel> rows_;
   Slide slide_;
   Kernel kernel_;
   int y_;
-  int radius_;
-  cv::Mat_<Sum> storage_;
+  cv::Mat_<Sum> sums_;
+  cv::Mat_<Sum> scratch_;
 };
 
 /// Gives each row of an image with the sums of the windows around its pixels. With a region of
@@ -128,7 +118,7 @@ class SlidingWindow {
  public:
   SlidingWindow(
       const Rows<Pixel>& rows, const Slide& slide, const Roi& roi,
-      typename WindowTotals<Pixel, Sum>::Kernel kernel = kernels::filter<Pixel, Sum>().slide)
+      typename WindowSums<Pixel, Sum>::Kernel kernel = kernels::filter<Pixel, Sum>().slide)
       : slide_(slide), y_(slide.top), sums_(roi ? masked(rows, slide, *roi) : rows, slide, kernel) {
     if (!roi) return;
     const auto ones = [row = std::vector<Pixel>(slide.image.width, 1)](int) { return row.data(); };
@@ -136,9 +126,9 @@ class SlidingWindow {
   }
 
   [[nodiscard]] kernels::WindowRow<Pixel, Sum> next() {
-    const kernels::Totals<Sum> sums = sums_.next();
-    return {sums_.row(y_++), slide_.image.width, sums,
-            counts_ ? counts_->next() : kernels::Totals<Sum>{}, slide_.window.area()};
+    const Sum* const sums = sums_.next();
+    return {sums_.row(y_++), slide_.image.width, sums, counts_ ? counts_->next() : nullptr,
+            slide_.window.area()};
   }
 
  private:
@@ -154,8 +144,8 @@ class SlidingWindow {
 
   Slide slide_;
   int y_;
-  WindowTotals<Pixel, Sum> sums_;
-  std::optional<WindowTotals<Pixel, Sum>> counts_;
+  WindowSums<Pixel, Sum> sums_;
+  std::optional<WindowSums<Pixel, Sum>> counts_;
 };
 
 }  // namespace blemish::detail

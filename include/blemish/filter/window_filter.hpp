@@ -17,13 +17,17 @@ namespace blemish::detail {
 template <class Pixel, class Finish>
 [[nodiscard]] RowWriter<Pixel> filtered_rows(const Workspace& space, cv::Size window, int top,
                                              const Finish& finish) {
-  return visit_sum_type<Pixel>(window, [&]<class Sum>(Sum) -> RowWriter<Pixel> {
+  const auto writer = [&]<class Sum>(Sum) -> RowWriter<Pixel> {
     return [sums =
                 SlidingWindow<Pixel, Sum>{
                     rows_of<Pixel>(space.image), {space.image.size(), window, top}, space.roi},
             &kernels = kernels::filter<Pixel, Sum>(),
             finish](int, Pixel* out) mutable { finish(kernels, sums.next(), out); };
-  });
+  };
+  if constexpr (std::is_same_v<Pixel, std::uint8_t>) {
+    if (!space.roi && holds_sums<std::int16_t, Pixel>(window)) return writer(std::int16_t{});
+  }
+  return visit_sum_type<Pixel>(window, writer);
 }
 
 template <class Pixel, class Finish>

@@ -20,11 +20,11 @@ struct ThresholdKernels {
   void (*between)(const Pixel* pixels, int width, Pixel min, Pixel max, std::uint64_t* bits);
   void (*deviating)(const WindowRow<Pixel, Sum>& row, Offsets offsets, std::uint64_t* bits);
   /// As `deviating`, but also by at least `scale` standard deviations of the window.
-  void (*outlying)(const WindowRow<Pixel, double>& row, Totals<double> squares, Offsets offsets,
+  void (*outlying)(const WindowRow<Pixel, double>& row, const double* squares, Offsets offsets,
                    double scale, std::uint64_t* bits);
 };
 
-/// The kernels for this CPU, for the same types as `filter`.
+/// The kernels for this CPU, for the types of `filter` but `std::int16_t`.
 template <class Pixel, class Sum = double>
 [[nodiscard]] const ThresholdKernels<Pixel, Sum>& threshold();
 

@@ -44,7 +44,7 @@ inline void declare(OptionTable& table, SurfaceOptions& options) {
             "The blurred or bevelled rim of a part, where only chips are looked for");
   table.add("max_spot_px", options.max_spot_px, {.min = 1},
             "A wider spot is a stain; auto is 1.5% of the part's size, and at least 24");
-  table.add("factor", options.emphasis.factor, {0, 100}, "Fixed: how much to emphasize");
+  table.add("factor", options.emphasis.factor, {0, 10}, "Fixed: how much to emphasize");
   table.add("emphasis_window", options.emphasis.window, "Fixed: the window of the emphasis");
   table.add("window", options.window, "Fixed: the window of the dynamic threshold");
   table.add("offset", options.offset, {.min = 1e-9}, "Fixed: the grey levels that score 1");
