@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "blemish/learn/examples.hpp"
+#include "blemish/learn/standardizer.hpp"
+
+namespace blemish {
+
+/// Measures how far a row lies from a class: the root mean square of its differences, in
+/// standardised features, from the nearest of at most 64 k-means centres of that class.
+class Exemplars {
+ public:
+  [[nodiscard]] static Exemplars fit(const Examples& examples);
+
+  /// A column for each class. A class that had no rows is infinitely far.
+  [[nodiscard]] cv::Mat1f distances(const cv::Mat1f& rows) const;
+
+  [[nodiscard]] int features() const { return standardizer_.features(); }
+
+  void save(Arrays& arrays, const std::string& name) const;
+  [[nodiscard]] static Exemplars load(const Arrays& arrays, const std::string& name, int classes);
+
+ private:
+  Standardizer standardizer_;
+  std::vector<cv::Mat1f> centres_;  ///< Of each class.
+};
+
+}  // namespace blemish

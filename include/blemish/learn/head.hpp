@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "blemish/learn/exemplars.hpp"
+#include "blemish/learn/perceptron.hpp"
+
+namespace blemish {
+
+struct Prediction {
+  std::vector<float> probabilities{};  ///< Of each class; they sum to 1.
+  /// The distance from the likeliest class, where 1 is as far as its members are believed to lie.
+  double strangeness = 0;
+
+  [[nodiscard]] int likeliest() const {
+    return static_cast<int>(std::ranges::max_element(probabilities) - probabilities.begin());
+  }
+  /// Whether the sample is unlike what was taught, so that its probabilities mean little.
+  [[nodiscard]] bool unknown() const { return std::isnan(strangeness) || strangeness > 1; }
+};
+
+struct HeadOptions {
+  /// The models among which cross-validation chooses. Of two that do as well, it takes the first.
+  std::vector<PerceptronOptions> models{{.hidden = 0, .strength = 1},
+                                        {.hidden = 0, .strength = 0.1},
+                                        {.hidden = 0, .strength = 0.01},
+                                        {.hidden = 0, .strength = 0.001}};
+  int folds = 5;
+  bool balance =
+      true;  ///< Dilates the labels, so probabilities take all classes as equally common.
+};
+
+struct FittedHead;
+
+/// A classifier for rows of features, with calibrated probabilities and "unknown".
+///
+/// Each row is predicted by models that were fitted without its group. On those predictions the
+/// logits are scaled (temperature scaling, Guo et al. 2017), the model with the least cross-entropy
+/// is chosen, and the distance from each class at which a row becomes unknown is set.
+class Head {
+ public:
+  /// Needs at least two classes, and rows of each from at least two groups.
+  [[nodiscard]] static FittedHead fit(const Examples& examples, const HeadOptions& options = {},
+                                      const Progress& progress = {});
+
+  /// A row that holds a NaN is unknown.
+  [[nodiscard]] std::vector<Prediction> predict(const cv::Mat1f& rows) const;
+
+  [[nodiscard]] int features() const { return model_.features(); }
+  [[nodiscard]] int classes() const { return model_.classes(); }
+
+  void save(Arrays& arrays, const std::string& name) const;
+  [[nodiscard]] static Head load(const Arrays& arrays, const std::string& name);
+
+ private:
+  [[nodiscard]] std::vector<Prediction> conclude(const cv::Mat1f& logits,
+                                                 const cv::Mat1f& distances) const;
+
+  Perceptron model_;
+  Exemplars exemplars_;
+  float temperature_ = 1;
+  cv::Mat1f reaches_;  ///< For each class, the distance at which strangeness is 1.
+};
+
+struct FittedHead {
+  Head head;
+  PerceptronOptions chosen;
+  std::vector<Prediction> held_out;  ///< For each row, by the model that was fitted without it.
+};
+
+}  // namespace blemish
