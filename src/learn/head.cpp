@@ -62,8 +62,7 @@ Tempered fit_temperature(const cv::Mat1f& logits, const Examples& examples) {
 }
 
 /// For each class, a margin beyond the distance within which nearly all its held-out rows lie.
-cv::Mat1f fit_reaches(const cv::Mat1f& distances, const std::vector<int>& classes) {
-  constexpr double margin = 1.5;
+cv::Mat1f fit_reaches(const cv::Mat1f& distances, const std::vector<int>& classes, std::optional<int> guarded) {
   constexpr double least = 0.05;
   std::vector<std::vector<float>> own(distances.cols, {0});
   for (int row = 0; row < distances.rows; ++row) {
@@ -71,11 +70,12 @@ cv::Mat1f fit_reaches(const cv::Mat1f& distances, const std::vector<int>& classe
     if (std::isfinite(distance)) own[classes[row]].push_back(distance);
   }
   cv::Mat1f reaches(1, distances.cols);
-  std::ranges::transform(own, reaches[0], [&](std::vector<float>& values) {
+  for (int label = 0; label < distances.cols; ++label) {
     // The farthest of a few rows says less about the next one.
-    const double caution = 1 + 4.0 / static_cast<double>(values.size());
-    return std::max(margin * caution * quantile(values, 0.98), least);
-  });
+    const double caution = 1 + 4.0 / static_cast<double>(own[label].size());
+    const double margin = label == guarded ? 1.15 : 1.5;
+    reaches(label) = std::max(margin * caution * quantile(own[label], 0.98), least);
+  }
   return reaches;
 }
 
@@ -134,7 +134,7 @@ FittedHead Head::fit(const Examples& examples, const HeadOptions& options,
   fitted.head.model_ = Perceptron::fit(weighted, fitted.chosen, keep_going);
   fitted.head.exemplars_ = Exemplars::fit(examples);
   fitted.head.temperature_ = best.temperature;
-  fitted.head.reaches_ = fit_reaches(distances, examples.classes);
+  fitted.head.reaches_ = fit_reaches(distances, examples.classes, options.guarded);
   fitted.held_out = fitted.head.conclude(best_logits, distances);
   return fitted;
 }

@@ -89,6 +89,14 @@ TEST_CASE("A row far from every class, or with a NaN, is unknown, however likely
   CHECK_THROWS_WITH(Head::load(arrays, "head"), mentions("do not belong"));
 }
 
+TEST_CASE("A guarded class turns strangers away sooner, and other classes are as before") {
+  const Examples examples = clouds(100, 4, 2, 6, 1);
+  const auto plain = Head::fit(examples).head.predict(examples.rows + 1);
+  const auto guarded = Head::fit(examples, {.guarded = 0}).head.predict(examples.rows + 1);
+  CHECK(guarded[0].strangeness > 1.2 * plain[0].strangeness);
+  CHECK(guarded[1].strangeness == plain[1].strangeness);
+}
+
 TEST_CASE("A head refuses what it cannot validate, and can be cancelled") {
   CHECK_THROWS_WITH(Head::fit(clouds(10, 2, 1, 1, 1)), mentions("2 classes"));
   CHECK_THROWS_WITH(Head::fit(clouds(3, 2, 2, 1, 1)), mentions("class 1 has rows from 1"));

@@ -1,26 +1,14 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "blemish/learn/exemplars.hpp"
 #include "blemish/learn/perceptron.hpp"
+#include "blemish/learn/prediction.hpp"
 
 namespace blemish {
-
-struct Prediction {
-  std::vector<float> probabilities{};  ///< Of each class; they sum to 1.
-  /// The distance from the likeliest class, where 1 is as far as its members are believed to lie.
-  double strangeness = 0;
-
-  [[nodiscard]] int likeliest() const {
-    return static_cast<int>(std::ranges::max_element(probabilities) - probabilities.begin());
-  }
-  /// Whether the sample is unlike what was taught, so that its probabilities mean little.
-  [[nodiscard]] bool unknown() const { return std::isnan(strangeness) || strangeness > 1; }
-};
 
 struct HeadOptions {
   /// The models among which cross-validation chooses. Of two that do as well, it takes the first.
@@ -31,6 +19,9 @@ struct HeadOptions {
   int folds = 5;
   bool balance =
       true;  ///< Dilates the labels, so probabilities take all classes as equally common.
+  /// The class into which a stranger must least of all slip, such as that of good parts. About one
+  /// in a hundred of its rows is then unknown, against a few in a thousand for the others.
+  std::optional<int> guarded{};
 };
 
 struct FittedHead;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <opencv2/core.hpp>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,29 @@ using Arrays = std::map<std::string, cv::Mat>;
   require(columns == 0 || array.cols == columns, "the array '", name, "' has ", array.cols,
           " columns instead of ", columns);
   return array;
+}
+
+/// Stores the names of classes as one row of bytes, each name ended by a zero.
+inline void save_names(Arrays& arrays, const std::string& name,
+                       const std::vector<std::string>& names) {
+  std::vector<uchar> bytes;
+  for (const std::string& one : names) {
+    require(!one.empty() && one.find('\0') == std::string::npos, "a class has no usable name");
+    bytes.insert(bytes.end(), one.begin(), one.end());
+    bytes.push_back(0);
+  }
+  arrays[name] = cv::Mat1b(1, static_cast<int>(bytes.size()), bytes.data()).clone();
+}
+
+[[nodiscard]] inline std::vector<std::string> load_names(const Arrays& arrays,
+                                                         const std::string& name) {
+  const auto found = arrays.find(name);
+  require(found != arrays.end() && found->second.type() == CV_8UC1 && found->second.rows == 1,
+          "the array '", name, "' must be a row of bytes");
+  std::istringstream bytes{std::string(found->second.ptr<char>(), found->second.total())};
+  std::vector<std::string> names;
+  for (std::string one; std::getline(bytes, one, '\0');) names.push_back(one);
+  return names;
 }
 
 inline void validate_training_rows(const cv::Mat1f& rows) {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "blemish/region/frame.hpp"
+#include "blemish/texture/named.hpp"
+
+// What the texture classifier sees. docs/classify.md lists the features.
+
+namespace blemish {
+
+/// The colour and the texture of a region, at four scales. No pixel outside it has any effect.
+/// All features but "brightness" stay as they are when the light gets stronger or weaker.
+[[nodiscard]] Features describe_surface(const Frame& frame, const Region& region);
+
+/// A candidate's shape, its place on the part, how it differs from its surroundings, and
+/// `describe_surface` of both together.
+[[nodiscard]] Features describe_candidate(const Frame& frame, const Region& candidate);
+
+}  // namespace blemish
