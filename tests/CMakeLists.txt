@@ -19,6 +19,7 @@ blemish_add_tests(segment hwy::hwy)
 blemish_add_tests(texture hwy::hwy)
 blemish_add_tests(learn hwy::hwy)
 blemish_add_tests(dataset)
+blemish_add_tests(classify)
 blemish_add_tests(synth)
 
 find_package(Boost REQUIRED CONFIG)

@@ -46,24 +46,23 @@ struct Swatch {
 
 Features tone_features(const cv::Mat1f& map, const Region& region) {
   Spread tone{map, region};
-  Features features;
+  Features features = tone.quantiles({500, 250, 750, 20, 980});
+  for (float& value : features.values) value = std::asinh(10 * value);
   features.add("deviation", std::log(tone.deviation));
   features.add("skew", std::asinh(tone.skewness));
   features.add("kurtosis", std::log1p(tone.kurtosis));
-  for (const int percent : {2, 25, 50, 75, 98}) {
-    features.add(text("percentile", percent),
-                 std::asinh(10 * (tone.excess(percent / 100.0) + tone.mean)));
-  }
   return features;
 }
 
 /// The library's features, on grey levels that span the region's own range.
 Features classic_features(const Swatch& swatch) {
   const Spread tone{swatch.grey, swatch.region};
-  Features features = texture_features(
-      swatch.grey,
-      {.glcm_distances = 1, .black = tone.mean - 3 * tone.deviation, .white = tone.mean + 3 * tone.deviation, .lbp_radii = 2},
-      swatch.region);
+  Features features = texture_features(swatch.grey,
+                                       {.glcm_distances = 1,
+                                        .black = tone.mean - 3 * tone.deviation,
+                                        .white = tone.mean + 3 * tone.deviation,
+                                        .lbp_radii = 2},
+                                       swatch.region);
   for (std::size_t index = 0; index < features.size(); ++index) {
     const std::string& name = features.names[index];
     float& value = features.values[index];
@@ -122,14 +121,12 @@ Features shape_features(const Frame& frame, const Region& candidate, const Regio
 Features difference_features(const cv::Mat1f& map, const Region& candidate, const Region& ring) {
   Spread inside{map, candidate};
   const Spread outside{map, ring};
-  const double shift = inside.mean - outside.mean;
-  Features features;
-  features.add("shift", std::asinh(20 * shift));
-  features.add("roughness", std::log(inside.deviation / outside.deviation));
-  for (const int percent : {0, 10, 50, 90, 100}) {
-    features.add(text("percentile", percent),
-                 std::asinh((inside.excess(percent / 100.0) + shift) / outside.deviation));
+  Features features = inside.quantiles({500, 100, 900, 0, 1000});
+  for (float& value : features.values) {
+    value = std::asinh((value - outside.mean) / outside.deviation);
   }
+  features.add("shift", std::asinh(20 * (inside.mean - outside.mean)));
+  features.add("roughness", std::log(inside.deviation / outside.deviation));
   return features;
 }
 

@@ -44,8 +44,7 @@ Features arc_shares(const cv::Mat1f& image, const Region& region, float step) {
   }
   Features features;
   for (std::size_t arc = 0; arc < arcs.size(); ++arc) {
-    features.add(arc < 9 ? "arc" + std::to_string(arc) : "other",
-                 std::sqrt(arcs[arc] / region.area_px()));
+    features.add(arc < 9 ? text("arc", arc) : "other", std::sqrt(arcs[arc] / region.area_px()));
   }
   return features;
 }
@@ -91,10 +90,11 @@ Features scale_features(const cv::Mat1f& image, const Region& region) {
   features.add("skew", std::asinh(detail.skewness));
   features.add("kurtosis", std::log1p(detail.kurtosis));
   features.add("sparseness", std::log(detail.deviation / detail.mean_abs));
-  for (const int per_mille : {0, 1, 10, 100, 900, 990, 999, 1000}) {
-    const double reach = std::abs(detail.excess(per_mille / 1000.0)) / detail.mean_abs;
-    features.add("tail" + std::to_string(per_mille), std::log(reach + 0.1));
+  Features tails = detail.quantiles({100, 900, 10, 990, 1, 999, 0, 1000});
+  for (float& tail : tails.values) {
+    tail = std::log(std::abs(tail - detail.mean) / detail.mean_abs + 0.1);
   }
+  features.append("", tails);
   const auto step = static_cast<float>(detail.mean_abs);
   features.append("lighter.", arc_shares(image, region, step));
   features.append("darker.", arc_shares(-image, region, step));

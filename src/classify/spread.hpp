@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <opencv2/core.hpp>
+#include <set>
+#include <string>
 #include <vector>
 
-#include "blemish/core/statistics.hpp"
 #include "blemish/region/region.hpp"
+#include "blemish/texture/named.hpp"
 
 namespace blemish::classify {
 
@@ -43,8 +45,21 @@ struct Spread {
     kurtosis /= count * std::pow(deviation, 4);
   }
 
-  /// How far a quantile lies above the mean.
-  [[nodiscard]] double excess(double share) { return quantile(values, share) - mean; }
+  /// Quantiles to the nearest rank, for shares in thousandths, named like "q990". Each search looks
+  /// only between the ranks that earlier ones have found, so start in the middle.
+  [[nodiscard]] Features quantiles(std::initializer_list<int> per_mille) {
+    std::set<std::ptrdiff_t> found{-1, std::ssize(values)};
+    Features features;
+    for (const int share : per_mille) {
+      const auto [rank, is_new] = found.insert(std::lround(share * (std::ssize(values) - 1) / 1e3));
+      if (is_new) {
+        std::nth_element(values.begin() + (*std::prev(rank) + 1), values.begin() + *rank,
+                         values.begin() + *std::next(rank));
+      }
+      features.add(text('q', share), values[*rank]);
+    }
+    return features;
+  }
 };
 
 }  // namespace blemish::classify
