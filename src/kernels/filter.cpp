@@ -38,27 +38,42 @@ HWY_INLINE hn::Vec<D> to_sum(D, V reals) {
   }
 }
 
-template <class Pixel, class Sum>
-void mean(const WindowRow<Pixel, Sum>& row, Pixel* out) {
-  // A float finds the nearest 8-bit mean of a usual window, but may miss any other by one.
-  const bool may_miss = sizeof(Pixel) > 1 || row.area > 8192 || row.counts != nullptr;
-  with_counts(row, [sums = row.sums, width = row.width, may_miss, out](auto count) HWY_ATTR {
-    for_each_vector<Sum>(width, [&](auto d, int x) HWY_ATTR {
-      const auto sum = hn::LoadU(d, sums + x);
-      const auto n = count(d, x);
-      if constexpr (std::is_floating_point_v<Sum>) {
-        store_pixels(d, hn::Div(sum, n), out + x);
-      } else {
-        auto nearest = to_sum(d, hn::Mul(to_real(d, sum), hn::Div(real(d, 1), to_real(d, n))));
-        if (may_miss) {
-          const auto twice_rest = hn::ShiftLeft<1>(hn::Sub(sum, hn::Mul(nearest, n)));
-          nearest = hn::Add(nearest, hn::Sub(hn::BroadcastSignBit(hn::Add(n, twice_rest)),
-                                             hn::BroadcastSignBit(hn::Sub(n, twice_rest))));
-        }
-        store_pixels(d, nearest, out + x);
-      }
+template <class Pixel>
+void mean(const WindowRow<Pixel, double>& row, Pixel* out) {
+  with_counts(row, [sums = row.sums, width = row.width, out](auto count) HWY_ATTR {
+    for_each_vector<double>(width, [=](auto d, int x) HWY_ATTR {
+      store_pixels(d, hn::Div(hn::LoadU(d, sums + x), count(d, x)), out + x);
     });
   });
+}
+
+/// sum / count, rounded, in the low 16 bits of each lane. Adding 2^23 makes a float round itself.
+/// That alone is right for small sums; otherwise it aims low, and the remainder corrects it.
+template <bool SmallSums, class D>
+HWY_INLINE hn::Vec<D> rounded_quotient(D d, hn::Vec<D> sum, hn::Vec<D> count) {
+  const auto inverse = hn::Div(real(d, SmallSums ? 1 : 1 - 0x1p-21), to_real(d, count));
+  const auto rounder = real(d, 0x1p23);
+  const auto rough = hn::BitCast(d, hn::MulAdd(to_real(d, sum), inverse, rounder));
+  if constexpr (SmallSums) return rough;
+  const auto rest = hn::Sub(sum, hn::Mul(hn::Sub(rough, hn::BitCast(d, rounder)), count));
+  return hn::Sub(rough, hn::VecFromMask(d, hn::Gt(rest, hn::ShiftRight<1>(count))));
+}
+
+template <class Pixel>
+void mean(const WindowRow<Pixel, std::int32_t>& row, Pixel* out) {
+  const auto divide = [&]<bool SmallSums>(std::bool_constant<SmallSums>) HWY_ATTR {
+    with_counts(row, [&](auto count) HWY_ATTR {
+      for_each_vector<std::int32_t>(row.width, [sums = row.sums, count, out]<class D>(
+                                                   D d, int x) HWY_ATTR {
+        const hn::Rebind<Pixel, D> pixels;
+        const auto nearest = rounded_quotient<SmallSums>(d, hn::LoadU(d, sums + x), count(d, x));
+        hn::StoreU(hn::TruncateTo(pixels, hn::BitCast(hn::RebindToUnsigned<D>{}, nearest)), pixels,
+                   out + x);
+      });
+    });
+  };
+  if (sizeof(Pixel) == 1 && row.area <= 8192) return divide(std::true_type{});
+  divide(std::false_type{});
 }
 
 /// Divides by multiplying, which is exact for 15 bits (Granlund and Montgomery 1994).

@@ -27,19 +27,18 @@ using Wide = hn::CappedTag<T, 64 / sizeof(T)>;
 /// Calls `step(tag, x)` across a row: in whole vectors, and the rest lane by lane.
 template <class T, class Step>
 HWY_INLINE void for_each_vector(int width, const Step& step) {
-  int x = 0;
-  const auto run = [&](auto d) HWY_ATTR {
-    const int lanes = static_cast<int>(hn::Lanes(d));
-    for (; x + lanes <= width; x += lanes) step(d, x);
-  };
-  run(Wide<T>{});
-  run(hn::CappedTag<T, 1>{});
+  const Wide<T> d;
+  const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(d));
+  const std::ptrdiff_t whole = width / lanes * lanes;
+  HWY_UNROLL(2)
+  for (std::ptrdiff_t x = 0; x < whole; x += lanes) step(d, x);
+  for (std::ptrdiff_t x = whole; x < width; ++x) step(hn::CappedTag<T, 1>{}, x);
 }
 
-/// Loads pixels into wider lanes.
-template <class D, class Pixel>
-HWY_INLINE hn::Vec<D> load_as(D d, const Pixel* pixels) {
-  const auto narrow = hn::LoadU(hn::Rebind<Pixel, D>{}, pixels);
+/// Converts pixels to lanes that are at least as wide.
+template <class D, class V>
+HWY_INLINE hn::Vec<D> widen([[maybe_unused]] D d, V narrow) {
+  using Pixel = hn::TFromV<V>;
   if constexpr (std::is_same_v<Pixel, hn::TFromD<D>>) {
     return narrow;
   } else if constexpr (std::is_integral_v<Pixel> && std::is_floating_point_v<hn::TFromD<D>>) {
@@ -52,6 +51,11 @@ HWY_INLINE hn::Vec<D> load_as(D d, const Pixel* pixels) {
   } else {
     return hn::PromoteTo(d, narrow);
   }
+}
+
+template <class D, class Pixel>
+HWY_INLINE hn::Vec<D> load_as(D d, const Pixel* pixels) {
+  return widen(d, hn::LoadU(hn::Rebind<Pixel, D>{}, pixels));
 }
 
 /// The type in which sums are scaled: float for integer sums, and otherwise double.

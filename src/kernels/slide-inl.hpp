@@ -20,27 +20,54 @@ namespace blemish::kernels::HWY_NAMESPACE {
 template <class T>
 using Blocks = hn::CappedTag<T, (HWY_HAVE_SCALABLE != 0 ? 16 : 32) / sizeof(T)>;
 
-/// Each lane plus `carry` and all lanes before it. Adds the sum of all lanes to `carry`.
-template <class D>
-HWY_INLINE hn::Vec<D> running_total([[maybe_unused]] D d, hn::Vec<D> lanes, hn::Vec<D>& carry) {
-  [[maybe_unused]] constexpr int in_block = 16 / sizeof(hn::TFromD<D>);
-  const auto before = carry;
-  if constexpr (hn::MaxLanes(D{}) == 1) {
-    return carry = hn::Add(before, lanes);
-  } else {
 #if HWY_TARGET != HWY_SCALAR
-    lanes = hn::Add(lanes, hn::ShiftLeftLanes<1>(d, lanes));
-    if constexpr (in_block > 2) lanes = hn::Add(lanes, hn::ShiftLeftLanes<2>(d, lanes));
-    if constexpr (in_block > 4) lanes = hn::Add(lanes, hn::ShiftLeftLanes<4>(d, lanes));
-    auto sums = hn::Broadcast<in_block - 1>(lanes);
-    if constexpr (hn::MaxLanes(D{}) > in_block) {
-      const auto swapped = hn::SwapAdjacentBlocks(sums);
-      lanes = hn::Add(lanes, hn::OddEvenBlocks(swapped, hn::Zero(d)));
-      sums = hn::Add(sums, swapped);
-    }
-    carry = hn::Add(before, sums);
+/// The running totals of the next vector of a row. `sums` keeps the sum of each block of the last
+/// vector, and `carry` that of all blocks before each; both start at zero.
+template <class D>
+HWY_INLINE hn::Vec<D> running_totals(D d, hn::Vec<D> lanes, hn::Vec<D>& sums, hn::Vec<D>& carry) {
+  constexpr int size = sizeof(hn::TFromD<D>);
+  lanes = hn::Add(lanes, hn::ShiftLeftLanes<1>(d, lanes));
+  if constexpr (size <= 4) lanes = hn::Add(lanes, hn::ShiftLeftLanes<2>(d, lanes));
+  if constexpr (size <= 2) lanes = hn::Add(lanes, hn::ShiftLeftLanes<4>(d, lanes));
+  // One byte shuffle spreads the last lane over its block, where `Broadcast` may take two.
+  const hn::Repartition<std::uint8_t, D> bytes;
+  const auto last =
+      hn::And(hn::Or(hn::Iota(bytes, 0), hn::Set(bytes, 16 - size)), hn::Set(bytes, 15));
+  auto passed = sums;
+  sums = hn::BitCast(d, hn::TableLookupBytes(hn::BitCast(bytes, lanes), last));
+  if constexpr (hn::MaxLanes(D{}) * size > 16) {
+    passed = hn::Add(passed, hn::ConcatLowerUpper(d, sums, passed));
+  }
+  carry = hn::Add(carry, passed);
+  return hn::Add(lanes, carry);
+}
 #endif
-    return hn::Add(lanes, before);
+
+/// Stores the running totals of `entering - leaving`, or of the difference of their squares.
+template <bool Squares, class Total, class Pixel>
+HWY_INLINE void store_totals(const Pixel* entering, const Pixel* leaving, int width,
+                             Total* totals) {
+  const auto change = [=](auto d, std::ptrdiff_t x) HWY_ATTR {
+    const auto in = load_as(d, entering + x);
+    const auto out = load_as(d, leaving + x);
+    return Squares ? hn::Sub(hn::Mul(in, in), hn::Mul(out, out)) : hn::Sub(in, out);
+  };
+  std::ptrdiff_t x = 0;
+  totals[-1] = 0;
+#if HWY_TARGET != HWY_SCALAR
+  const Blocks<Total> d;
+  const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(d));
+  auto sums = hn::Zero(d);
+  auto carry = hn::Zero(d);
+  HWY_UNROLL(2)
+  for (const std::ptrdiff_t whole = width / lanes * lanes; x < whole; x += lanes) {
+    hn::StoreU(running_totals(d, change(d, x), sums, carry), d, totals + x);
+  }
+#endif
+  const hn::CappedTag<Total, 1> one;
+  for (auto total = hn::Set(one, totals[x - 1]); x < width; ++x) {
+    total = hn::Add(total, change(one, x));
+    hn::StoreU(total, one, totals + x);
   }
 }
 
@@ -48,7 +75,6 @@ HWY_INLINE hn::Vec<D> running_total([[maybe_unused]] D d, hn::Vec<D> lanes, hn::
 /// other turned about the end pixel, which repeats for a very wide window.
 template <class Total>
 HWY_INLINE void mirror_ends(Total* totals, int width, int radius) {
-  totals[-1] = 0;
   const int last = width - 1;
   const Total left = totals[0];
   const Total right = totals[last] + totals[last - 1];
@@ -64,39 +90,22 @@ HWY_INLINE void mirror_ends(Total* totals, int width, int radius) {
 }
 
 /// Integer totals wrap around, which leaves their differences right.
-template <bool Squares, class Total, class Pixel, class Sum>
+template <bool Squares, class Change, class Pixel, class Sum>
 HWY_INLINE void slide_in(const Pixel* entering, const Pixel* leaving, int width, int radius,
                          void* scratch, Sum* sums) {
-  Total* const totals = static_cast<Total*>(scratch) + (radius / 16 + 1) * 16;
-  int at = 0;
-  const auto run = [&](auto d, Total start) HWY_ATTR {
-    auto carry = hn::Set(d, start);
-    for (const int lanes = static_cast<int>(hn::Lanes(d)); at + lanes <= width; at += lanes) {
-      const auto in = load_as(d, entering + at);
-      const auto out = load_as(d, leaving + at);
-      const auto change = Squares ? hn::Sub(hn::Mul(in, in), hn::Mul(out, out)) : hn::Sub(in, out);
-      hn::StoreU(running_total(d, change, carry), d, totals + at);
-    }
-    return hn::GetLane(carry);
-  };
-  run(hn::CappedTag<Total, 1>{}, run(Blocks<Total>{}, 0));
-
-  if constexpr (std::is_integral_v<Total>) {
-    mirror_ends(reinterpret_cast<std::make_unsigned_t<Total>*>(totals), width, radius);
+  Change* const totals = static_cast<Change*>(scratch) + (radius / 16 + 1) * 16;
+  store_totals<Squares>(entering, leaving, width, totals);
+  if constexpr (std::is_integral_v<Change>) {
+    mirror_ends(reinterpret_cast<std::make_unsigned_t<Change>*>(totals), width, radius);
   } else {
     mirror_ends(totals, width, radius);
   }
-
-  const Total* const left = totals - radius - 1;
-  const Total* const right = totals + radius;
-  for_each_vector<Sum>(width, [=]<class D>(D d, int x) HWY_ATTR {
-    const hn::Rebind<Total, D> narrow;
-    const auto change = hn::Sub(hn::LoadU(narrow, right + x), hn::LoadU(narrow, left + x));
-    if constexpr (std::is_same_v<Total, Sum>) {
-      hn::StoreU(hn::Add(hn::LoadU(d, sums + x), change), d, sums + x);
-    } else {
-      hn::StoreU(hn::Add(hn::LoadU(d, sums + x), hn::PromoteTo(d, change)), d, sums + x);
-    }
+  const Change* const left = totals - radius - 1;
+  const Change* const right = totals + radius;
+  for_each_vector<Sum>(width, [=]<class D>(D d, std::ptrdiff_t x) HWY_ATTR {
+    const hn::Rebind<Change, D> narrow;
+    const auto window = hn::Sub(hn::LoadU(narrow, right + x), hn::LoadU(narrow, left + x));
+    hn::StoreU(hn::Add(hn::LoadU(d, sums + x), widen(d, window)), d, sums + x);
   });
 }
 

@@ -21,7 +21,7 @@ std::vector<std::int64_t> histogram(const cv::Mat& image, const Region& region, 
   parallel_for(tiling.count(), [&](int index) {
     std::vector<int> counts(bins * tables);
     for (const Run& run : region.rows(tiling[index].y, tiling[index].br().y)) {
-      const Pixel* pixel = image.ptr<Pixel>(run.y, run.begin);
+      const auto* pixel = image.ptr<Pixel>(run.y, run.begin);
       const Pixel* const end = pixel + run.length();
       for (; end - pixel >= tables; pixel += tables) {
         for (int table = 0; table < tables; ++table) {

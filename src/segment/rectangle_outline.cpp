@@ -95,7 +95,7 @@ class Side {
 
   [[nodiscard]] double reach_at(double place) const {
     double reach = 0;
-    for (auto term = terms_.rbegin(); term != terms_.rend(); ++term) reach = reach * place + *term;
+    for (std::size_t power = terms_.size(); power-- > 0;) reach = reach * place + terms_[power];
     return reach;
   }
 

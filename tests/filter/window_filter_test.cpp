@@ -49,7 +49,7 @@ TEST_CASE("means stay exact across strips, and where totals wrap or outgrow 32 b
   const cv::Size window = GENERATE(cv::Size{31, 31}, cv::Size{181, 181}, cv::Size{301, 151});
   cv::Mat image(700, 1501, depth);
   const int top = depth == CV_8U ? 256 : 65536;
-  cv::RNG{1}.fill(image, cv::RNG::UNIFORM, top * 7 / 8, top);
+  cv::RNG{1}.fill(image, cv::RNG::UNIFORM, top * 0.875, top);
   cv::Mat exact;
   cv::blur(cv::Mat1d(image), exact, window);
   on_every_target([&] { CHECK(largest_difference(mean(image, {window}), exact) < 0.5); });
@@ -75,7 +75,7 @@ TEST_CASE("small 8-bit windows, which work in 16 bits, hold at the extremes") {
 }
 
 TEST_CASE("a view gives what its copy gives") {
-  cv::Mat1b whole(20, 20, 250);
+  const cv::Mat1b whole(20, 20, 250);
   cv::Mat view = whole({7, 7, 5, 5});
   view = 0;
   CHECK(cv::countNonZero(mean(view)) == 0);

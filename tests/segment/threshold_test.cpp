@@ -67,7 +67,7 @@ TEST_CASE("the single pass equals the two calls across strips and threads") {
 }
 
 TEST_CASE("a faint column is found in 16 bits") {
-  cv::Mat1w image(64, 64, 2000);
+  const cv::Mat1w image(64, 64, 2000);
   image.col(20) = 1992;
   CHECK(dynamic_threshold(image, {{15, 15}, 4}) == Region{cv::Rect{20, 0, 1, 64}});
 }

@@ -68,7 +68,7 @@ struct Slide {
 template <class Pixel, class Sum>
 class WindowSums {
  public:
-  using Kernel = typename kernels::FilterKernels<Pixel, Sum>::Slide;
+  using Kernel = kernels::FilterKernels<Pixel, Sum>::Slide;
 
   WindowSums(Rows<Pixel> rows, const Slide& slide, Kernel kernel)
       : rows_(std::move(rows)),
@@ -116,9 +116,8 @@ class WindowSums {
 template <class Pixel, class Sum>
 class SlidingWindow {
  public:
-  SlidingWindow(
-      const Rows<Pixel>& rows, const Slide& slide, const Roi& roi,
-      typename WindowSums<Pixel, Sum>::Kernel kernel = kernels::filter<Pixel, Sum>().slide)
+  SlidingWindow(const Rows<Pixel>& rows, const Slide& slide, const Roi& roi,
+                WindowSums<Pixel, Sum>::Kernel kernel = kernels::filter<Pixel, Sum>().slide)
       : slide_(slide), y_(slide.top), sums_(roi ? masked(rows, slide, *roi) : rows, slide, kernel) {
     if (!roi) return;
     const auto ones = [row = std::vector<Pixel>(slide.image.width, 1)](int) { return row.data(); };

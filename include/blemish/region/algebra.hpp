@@ -51,7 +51,8 @@ namespace detail {
     if (!detail::ends_before(*i, *j) && !detail::ends_before(*j, *i)) {
       runs.push_back({i->y, std::max(i->begin, j->begin), std::min(i->end, j->end)});
     }
-    ++((i->y != j->y ? i->y < j->y : i->end < j->end) ? i : j);
+    const bool left_ends_first = i->y != j->y ? i->y < j->y : i->end < j->end;
+    ++(left_ends_first ? i : j);
   }
   return Region::from_ordered(std::move(runs));
 }

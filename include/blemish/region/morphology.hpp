@@ -27,7 +27,8 @@ template <class Combine>
   for (std::size_t index = 0; index < arms.size();) {
     const Run arm = arms[index];
     int height = 1;
-    while (++index < arms.size() && arms[index] == Run{arm.y + height, arm.begin, arm.end}) {
+    for (++index; index < arms.size() && arms[index] == Run{arm.y + height, arm.begin, arm.end};
+         ++index) {
       ++height;
     }
     const int left = direction * arm.begin;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "blemish/detect/surface/cues.hpp"
-#include "blemish/region/shapes.hpp"
+#include "blemish/region/morphology.hpp"
 
 // From the response of a line cue to the whole course of a scratch.
 
