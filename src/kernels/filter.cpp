@@ -48,7 +48,8 @@ void mean(const WindowRow<Pixel, double>& row, Pixel* out) {
 }
 
 /// sum / count, rounded, in the low 16 bits of each lane. Adding 2^23 makes a float round itself.
-/// That alone is right for small sums; otherwise it aims low, and the remainder corrects it.
+/// That alone is right for small sums and an odd count; otherwise it aims low, and the remainder
+/// corrects it.
 template <bool SmallSums, class D>
 HWY_INLINE hn::Vec<D> rounded_quotient(D d, hn::Vec<D> sum, hn::Vec<D> count) {
   const auto inverse = hn::Div(real(d, SmallSums ? 1 : 1 - 0x1p-21), to_real(d, count));
@@ -72,7 +73,8 @@ void mean(const WindowRow<Pixel, std::int32_t>& row, Pixel* out) {
       });
     });
   };
-  if (sizeof(Pixel) == 1 && row.area <= 8192) return divide(std::true_type{});
+  if (sizeof(Pixel) == 1 && row.area <= 8192 && row.counts == nullptr)
+    return divide(std::true_type{});
   divide(std::false_type{});
 }
 
