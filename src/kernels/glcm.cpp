@@ -82,20 +82,30 @@ Spread spread(const std::int32_t* counts, int width, float total) {
 }
 
 void pair_terms(const std::uint8_t* a, const std::uint8_t* b, int width, std::uint16_t* squares,
-                std::uint16_t* closeness) {
+                std::uint16_t* roughness) {
   for_each_vector<float>(width, [=]<class D>(D d, int x) HWY_ATTR {
     const hn::Rebind<std::uint16_t, D> narrow;
     const auto difference = hn::Sub(load_as(d, a + x), load_as(d, b + x));
     const auto square = hn::Mul(difference, difference);
-    const auto close = hn::Div(hn::Set(d, closeness_scale), hn::Add(square, hn::Set(d, 1)));
+    const auto rough =
+        hn::Div(hn::Mul(square, hn::Set(d, roughness_scale)), hn::Add(square, hn::Set(d, 1)));
     hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(square)), narrow, squares + x);
-    hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(close)), narrow, closeness + x);
+    hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(rough)), narrow, roughness + x);
+  });
+}
+
+void add_windows(Totals<std::int32_t> totals, const float* weights, float scale, int width,
+                 float* out) {
+  for_each_vector<float>(width, [=]<class D>(D d, int x) HWY_ATTR {
+    const auto sum = hn::ConvertTo(d, window_sum(hn::RebindToSigned<D>{}, totals, x));
+    const auto weight = hn::Mul(hn::LoadU(d, weights + x), hn::Set(d, scale));
+    hn::StoreU(hn::MulAdd(sum, weight, hn::LoadU(d, out + x)), d, out + x);
   });
 }
 
 const GlcmKernels* glcm_table() {
-  static constexpr GlcmKernels table{quantise,   pair_cells, triple_cells,
-                                     add_counts, spread,     pair_terms};
+  static constexpr GlcmKernels table{quantise, pair_cells, triple_cells, add_counts,
+                                     spread,   pair_terms, add_windows};
   return &table;
 }
 

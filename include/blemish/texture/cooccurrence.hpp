@@ -64,6 +64,11 @@ inline void validate(const GlcmOptions& options) {
   return levels;
 }
 
+/// The pixels of a region that have a partner in it at `offset`.
+[[nodiscard]] inline Region paired(const Region& region, cv::Point offset) {
+  return region & translate(region, -offset);
+}
+
 /// Counts pairs of levels into the upper triangles of matrices, without regard to their order.
 class PairCounter {
  public:
@@ -73,8 +78,8 @@ class PairCounter {
   /// Counts the first offset, or the first two if that is quicker, and gives a matrix for each.
   [[nodiscard]] std::vector<cv::Mat1i> count_some(std::span<const cv::Point> offsets) const {
     const bool two = offsets.size() > 1 && levels_ <= side && region_.area_px() > 2 * cube;
-    const Region first = starts(offsets[0]);
-    const Region second = two ? starts(offsets[1]) : Region{};
+    const Region first = paired(region_, offsets[0]);
+    const Region second = two ? paired(region_, offsets[1]) : Region{};
     std::vector<cv::Mat1i> total;
     std::mutex mutex;
     const Tiling tiling = strips(bounds(image_));
@@ -95,11 +100,6 @@ class PairCounter {
  private:
   static constexpr int side = 1 << kernels::triple_bits;
   static constexpr int cube = side * side * side;
-
-  /// The pixels that have a partner at `offset`.
-  [[nodiscard]] Region starts(cv::Point offset) const {
-    return region_ & translate(region_, -offset);
-  }
 
   [[nodiscard]] const std::uint8_t* at(const Run& run, cv::Point offset = {}) const {
     return image_.ptr(run.y + offset.y, run.begin + offset.x);

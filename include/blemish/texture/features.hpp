@@ -24,6 +24,14 @@ struct FeatureOptions {
   bool wavelets = true;
   Wavelet wavelet = Wavelet::sym4;
   int wavelet_levels = 3;
+
+  bool gabor = false;
+  int gabor_scales = 4;
+  int gabor_angles = 6;
+
+  bool hog = false;
+  bool fourier = false;
+  bool multifractal = false;
 };
 
 inline void declare(OptionTable& table, FeatureOptions& options) {
@@ -43,6 +51,13 @@ inline void declare(OptionTable& table, FeatureOptions& options) {
   table.add("wavelets", options.wavelets, "Statistics of wavelet bands");
   table.add("wavelet", options.wavelet, wavelet_names(), "Their wavelet");
   table.add("wavelet_levels", options.wavelet_levels, {1, 8}, "Their number of levels");
+  table.add("gabor", options.gabor, "Energies of a bank of Gabor filters");
+  table.add("gabor_scales", options.gabor_scales, {1, 6},
+            "How many of the wavelengths 4, 8, 16, ... pixels it has");
+  table.add("gabor_angles", options.gabor_angles, {1, 36}, "How many angles it has");
+  table.add("hog", options.hog, "A histogram of the directions of gradients");
+  table.add("fourier", options.fourier, "Energies in rings and wedges of the spectrum");
+  table.add("multifractal", options.multifractal, "The multifractal spectrum");
 }
 
 /// The chosen features of a grey image, or of its pixels in `roi`; no other pixel has any effect.
@@ -51,5 +66,11 @@ inline void declare(OptionTable& table, FeatureOptions& options) {
 /// holds no pixel of the image, or a NaN.
 [[nodiscard]] Features texture_features(const cv::Mat& image, const FeatureOptions& options = {},
                                         const Roi& roi = {});
+
+/// The chosen features in the window around each pixel, and zero outside `roi`. Of Haralick's, only
+/// contrast and homogeneity are mapped, and of the wavelets', the root mean square. Each map takes
+/// four bytes a pixel.
+[[nodiscard]] FeatureMaps texture_maps(const cv::Mat& image, cv::Size window,
+                                       const FeatureOptions& options = {}, const Roi& roi = {});
 
 }  // namespace blemish

@@ -5,6 +5,8 @@
 #include <opencv2/core.hpp>
 #include <span>
 
+#include "blemish/filter/kernels.hpp"
+
 // The SIMD kernels behind texture features. Each works on `width` values and touches nothing past
 // them. Whole-number results agree bit for bit across targets; the others to a few parts in 10^7 of
 // the terms summed.
@@ -80,8 +82,8 @@ struct Spread {
   double entropy = 0;
 };
 
-/// 1 / (1 + d^2) is stored in 16 bits as a multiple of one over this.
-inline constexpr float closeness_scale = 65535;
+/// d^2 / (1 + d^2), which is 1 less homogeneity, is stored in 16 bits in units of one over this.
+inline constexpr float roughness_scale = 65535;
 
 /// Triples of levels are counted in one table if each fits in this many bits.
 inline constexpr int triple_bits = 5;
@@ -101,9 +103,12 @@ struct GlcmKernels {
   /// Of the shares counts / total.
   Spread (*spread)(const std::int32_t* counts, int width, float total);
 
-  /// With d = a - b: d^2, and 1 / (1 + d^2) in units of 1 / `closeness_scale`.
+  /// With d = a - b: d^2, and the roughness d^2 / (1 + d^2).
   void (*pair_terms)(const std::uint8_t* a, const std::uint8_t* b, int width,
-                     std::uint16_t* squares, std::uint16_t* closeness);
+                     std::uint16_t* squares, std::uint16_t* roughness);
+  /// out += scale * weights * (right - left)
+  void (*add_windows)(Totals<std::int32_t> totals, const float* weights, float scale, int width,
+                      float* out);
 };
 
 /// The kernels for this CPU.

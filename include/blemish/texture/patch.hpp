@@ -55,6 +55,13 @@ struct Patch {
     if (image.depth() == CV_32F) require_moderate();
   }
 
+  /// A grey level from inside the region.
+  [[nodiscard]] float first_pixel() const {
+    const Run& run = region.runs().front();
+    return visit_pixel_type(
+        image, [&]<class Pixel>(Pixel) -> float { return image.at<Pixel>(run.y, run.begin); });
+  }
+
   /// The pixels, with those outside the region replaced by a continuation of those inside.
   [[nodiscard]] cv::Mat filled() const {
     if (!roi) return image;
