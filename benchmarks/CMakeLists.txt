@@ -14,3 +14,8 @@ blemish_add_benchmark(accuracy accuracy CLI11::CLI11)
 if(UNIX)
   blemish_add_benchmark(scratch_memory memory)
 endif()
+
+# For peers/texture.py.
+add_library(texture_bridge MODULE peers/texture_bridge.cpp)
+blemish_configure(texture_bridge)
+target_link_libraries(texture_bridge PRIVATE blemish::blemish)

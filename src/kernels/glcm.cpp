@@ -81,16 +81,33 @@ Spread spread(const std::int32_t* counts, int width, float total) {
   return result;
 }
 
+template <class D>
+HWY_INLINE hn::Vec<D> roughness_of(D, hn::Vec<D> squares) {
+  const hn::RebindToFloat<D> d;
+  const auto scale = hn::Set(d, roughness_scale);
+  const auto closeness = hn::Div(scale, hn::Add(hn::ConvertTo(d, squares), hn::Set(d, 1)));
+  return hn::NearestInt(hn::Sub(scale, closeness));
+}
+
 void pair_terms(const std::uint8_t* a, const std::uint8_t* b, int width, std::uint16_t* squares,
                 std::uint16_t* roughness) {
-  for_each_vector<float>(width, [=]<class D>(D d, int x) HWY_ATTR {
-    const hn::Rebind<std::uint16_t, D> narrow;
+  for_each_vector<std::uint16_t>(width, [=]<class D>(D d, int x) HWY_ATTR {
     const auto difference = hn::Sub(load_as(d, a + x), load_as(d, b + x));
     const auto square = hn::Mul(difference, difference);
-    const auto rough =
-        hn::Div(hn::Mul(square, hn::Set(d, roughness_scale)), hn::Add(square, hn::Set(d, 1)));
-    hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(square)), narrow, squares + x);
-    hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(rough)), narrow, roughness + x);
+    hn::StoreU(square, d, squares + x);
+    if constexpr (hn::MaxLanes(D{}) == 1) {
+      const hn::Rebind<std::int32_t, D> wide;
+      hn::StoreU(hn::DemoteTo(d, roughness_of(wide, hn::PromoteTo(wide, square))), d,
+                 roughness + x);
+    } else {
+      // Even and odd lanes are widened where they lie, which is quicker than moving them.
+      const hn::Repartition<std::int32_t, D> wide;
+      const auto both = hn::BitCast(wide, square);
+      const auto low_half = hn::Set(wide, 0xFFFF);
+      const auto even = roughness_of(wide, hn::And(both, low_half));
+      const auto odd = roughness_of(wide, hn::And(hn::ShiftRight<16>(both), low_half));
+      hn::StoreU(hn::BitCast(d, hn::Or(even, hn::ShiftLeft<16>(odd))), d, roughness + x);
+    }
   });
 }
 

@@ -77,7 +77,7 @@ inline void validate(const GaborOptions& options) {
 /// The energy at each angle and pixel.
 [[nodiscard]] inline std::vector<cv::Mat1f> energy_maps(const cv::Mat& pixels, float level,
                                                         const GaborScale& scale) {
-  const SampleGrid grid{pixels.size(), stride_within(scale.sigma / 2)};
+  const SampleGrid grid{pixels.size(), stride_within(scale.sigma / 2), 8};
   std::vector<cv::Mat1f> maps(scale.angles);
   for (cv::Mat1f& map : maps) map.create(grid.outer().size());
   const Tiling tiling = scale.footprint(grid.stride).tiles(grid.outer().size());

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <numeric>
 #include <utility>
 #include <vector>
 
+#include "blemish/core/image.hpp"
 #include "blemish/core/tiles.hpp"
 #include "blemish/region/region.hpp"
 #include "blemish/texture/kernels.hpp"
@@ -14,7 +15,8 @@ namespace blemish::detail {
 /// Stands for a smooth map by its value at every `stride`th pixel each way, from pixel (0, 0).
 struct SampleGrid {
   cv::Size image;
-  int stride;  ///< 1, or even.
+  int stride;      ///< 1, or even.
+  int points = 2;  ///< The even number of samples, each way, from which `enlarged` takes a pixel.
 
   /// The samples on both sides of every pixel.
   [[nodiscard]] cv::Rect inner() const {
@@ -23,7 +25,7 @@ struct SampleGrid {
 
   /// The samples that `enlarged` needs.
   [[nodiscard]] cv::Rect outer() const {
-    return stride == 1 ? cv::Rect{{}, image} : inner() + cv::Point{-1, -1} + cv::Size{2, 2};
+    return stride == 1 ? cv::Rect{{}, image} : grown(inner(), points / 2 - 1);
   }
 
   /// A weight for each inner sample, such that their weighted sum is the mean over `region` of the
@@ -54,53 +56,56 @@ struct SampleGrid {
     return weights;
   }
 
-  /// The map at every pixel, by cubics through the outer samples, and never below zero.
+  /// The map at every pixel, by polynomials through the outer samples, and never below zero.
   [[nodiscard]] cv::Mat1f enlarged(const cv::Mat1f& samples) const {
     if (stride == 1) return samples;
+    const cv::Mat1f taps = lagrange_taps();
     const int cells = inner().width - 1;
     cv::Mat1f map(image);
-    const Tiling tiling = strips({0, 0, image.width, inner().height - 1}, 2);
+    const Tiling tiling = strips({0, 0, image.width, inner().height - 1}, points / 2);
     parallel_for(tiling.count(), [&](int index) {
-      cv::Mat1f ring(4, cells * stride);
-      cv::Mat1f pair(2, cells * stride);
-      const int top = tiling[index].y;
-      for (int row = top; row < tiling[index].br().y + 3; ++row) {
-        const float* const in = samples[row];
-        between({in, in + 1, in + 2, in + 3}, cells, pair, [&](int phase, const float* values) {
-          float* const out = ring[row % 4] + phase;
-          for (int x = 0; x < cells; ++x) out[x * stride] = values[x];
-        });
-        if (row < top + 3) continue;
-        between({ring[(row + 1) % 4], ring[(row + 2) % 4], ring[(row + 3) % 4], ring[row % 4]},
-                image.width, pair, [&](int phase, const float* values) {
-                  const int y = (row - 3) * stride + phase;
-                  if (y >= image.height) return;
-                  std::transform(values, values + image.width, map[y],
-                                 [](float value) { return value > 0 ? value : 0; });
-                });
+      cv::Mat1f ring(points, cells * stride);
+      cv::Mat1f phases(stride, cells * stride);
+      std::vector<const float*> rows(points);
+      const auto interpolate = [&](int width) {
+        for (int i = 0; i < stride; i += 2) {
+          kernels::texture().weigh(rows, {taps[i], taps[i + 1]}, width, phases[i], phases[i + 1]);
+        }
+      };
+      const auto widen = [&](int row) {
+        std::iota(rows.begin(), rows.end(), samples[row]);
+        interpolate(cells);
+        for (int phase = 0; phase < stride; ++phase) {
+          const float* const in = phases[phase];
+          float* const out = ring[row % points] + phase;
+          for (int x = 0; x < cells; ++x) out[x * stride] = in[x];
+        }
+      };
+      const cv::Rect strip = tiling[index];
+      for (int row = strip.y; row < strip.y + points - 1; ++row) widen(row);
+      for (int row = strip.y; row < strip.br().y; ++row) {
+        widen(row + points - 1);
+        for (int i = 0; i < points; ++i) rows[i] = ring[(row + i) % points];
+        interpolate(image.width);
+        const cv::Range span{row * stride, std::min((row + 1) * stride, image.height)};
+        cv::max(phases({0, 0, image.width, span.size()}), 0, map.rowRange(span));
       }
     });
     return map;
   }
 
  private:
-  /// Lagrange's weights for samples -1 to 2, at `phase` pixels past sample 0.
-  [[nodiscard]] std::array<float, 4> cubic(int phase) const {
-    const float t = static_cast<float>(phase) / static_cast<float>(stride);
-    return {-t * (t - 1) * (t - 2) / 6, (t + 1) * (t - 1) * (t - 2) / 2, -(t + 1) * t * (t - 2) / 2,
-            (t + 1) * t * (t - 1) / 6};
-  }
-
-  /// Calls `take(phase, values)` for each phase between the middle two of four rows.
-  template <class Take>
-  void between(const std::array<const float*, 4>& rows, int width, cv::Mat1f& pair,
-               const Take& take) const {
-    for (int phase = 0; phase < stride; phase += 2) {
-      kernels::texture().weigh(rows, {cubic(phase).data(), cubic(phase + 1).data()}, width, pair[0],
-                               pair[1]);
-      take(phase, pair[0]);
-      take(phase + 1, pair[1]);
+  /// Row p weighs `points` samples for the pixel p past the first of the middle two.
+  [[nodiscard]] cv::Mat1f lagrange_taps() const {
+    cv::Mat1f taps(stride, points, 1);
+    const int middle = points / 2 - 1;
+    for (int phase = 0; phase < stride; ++phase) {
+      const float place = middle + static_cast<float>(phase) / stride;
+      for (int i = 0; i < points; ++i) {
+        for (int j = 0; j < points; ++j) taps(phase, i) *= i == j ? 1 : (place - j) / (i - j);
+      }
     }
+    return taps;
   }
 };
 
