@@ -8,6 +8,8 @@ endfunction()
 
 blemish_add_example(operators blemish::blemish)
 blemish_add_example(camera_buffer blemish::blemish)
+find_package(xtensor REQUIRED)
+blemish_add_example(features "blemish::blemish;xtensor")
 if(BLEMISH_IO)
   blemish_add_example(teach_and_inspect blemish::io)
 endif()

@@ -5,6 +5,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/lanes-inl.hpp"
+#include "kernels/slide-inl.hpp"
 // After highway.h, which it needs.
 #include <hwy/contrib/math/math-inl.h>
 
@@ -111,10 +112,22 @@ void pair_terms(const std::uint8_t* a, const std::uint8_t* b, int width, std::ui
   });
 }
 
-void add_windows(Totals<std::int32_t> totals, const float* weights, float scale, int width,
+void add_totals(const std::uint16_t* entering, const std::uint16_t* leaving, int width,
+                std::int32_t* totals) {
+  const Blocks<std::int32_t> d;
+  auto carry = hn::Zero(d);
+  for (int x = 0; x < width; x += static_cast<int>(hn::Lanes(d))) {
+    const auto change = hn::Sub(load_as(d, entering + x), load_as(d, leaving + x));
+    hn::StoreU(hn::Add(hn::LoadU(d, totals + x), running_total(d, change, carry)), d, totals + x);
+  }
+}
+
+void add_windows(const std::int32_t* totals, int span, const float* weights, float scale, int width,
                  float* out) {
   for_each_vector<float>(width, [=]<class D>(D d, int x) HWY_ATTR {
-    const auto sum = hn::ConvertTo(d, window_sum(hn::RebindToSigned<D>{}, totals, x));
+    const hn::RebindToSigned<D> whole;
+    const auto sum = hn::ConvertTo(
+        d, hn::Sub(hn::LoadU(whole, totals + x + span), hn::LoadU(whole, totals + x)));
     const auto weight = hn::Mul(hn::LoadU(d, weights + x), hn::Set(d, scale));
     hn::StoreU(hn::MulAdd(sum, weight, hn::LoadU(d, out + x)), d, out + x);
   });
@@ -122,7 +135,7 @@ void add_windows(Totals<std::int32_t> totals, const float* weights, float scale,
 
 const GlcmKernels* glcm_table() {
   static constexpr GlcmKernels table{quantise, pair_cells, triple_cells, add_counts,
-                                     spread,   pair_terms, add_windows};
+                                     spread,   pair_terms, add_totals,   add_windows};
   return &table;
 }
 

@@ -38,16 +38,18 @@ inline void validate(const GlcmOptions& options) {
 /// level = floor((value - black) * levels / (white - black + 1)); for floats, without the 1.
 [[nodiscard]] inline cv::Mat1b quantise(const Patch& patch, const GlcmOptions& options) {
   const cv::Mat& image = patch.image;
+  const bool stated = image.depth() == CV_8U || (options.black && options.white);
   double darkest = 0;
   double lightest = 255;
-  if (image.depth() != CV_8U && !(options.black && options.white)) {
+  if (!stated) {
     cv::minMaxLoc(image, &darkest, &lightest, nullptr, nullptr,
                   patch.roi ? to_mask(patch.region, image.size()) : cv::Mat{});
   }
-  const double black = options.black.value_or(std::min(darkest, options.white.value_or(darkest)));
-  const double white = options.white.value_or(std::max(lightest, black));
-  require(std::isfinite(white - black) && (black < white || !(options.black && options.white)),
-          "black (", black, ") must be less than white (", white, ")");
+  const double black = options.black.value_or(darkest);
+  const double white = options.white.value_or(lightest);
+  // An end that comes from the pixels may meet or pass the other, on a flat or dark patch.
+  require(std::isfinite(white - black) && (black < white || !stated), "black (", black,
+          ") must be less than white (", white, ")");
   const double span = white - black + (image.depth() == CV_32F ? 0 : 1);
   if (image.depth() == CV_8U && black == 0 && white == 255 && options.levels == 256) return image;
 

@@ -16,7 +16,8 @@
 // is A^2 / 4 for a matching wave of amplitude A. Borders are mirrored.
 //
 // Energy is as smooth as G, so it is computed only on a grid as coarse as that allows. The longest
-// wavelengths are therefore the cheapest, and results are within 1% of filtering every pixel.
+// wavelengths are therefore the cheapest, and results are within 1% of filtering every pixel, in
+// root mean square, for any filter that finds more than a millionth of the image's variance.
 
 namespace blemish {
 

@@ -31,17 +31,13 @@ class PairMeans {
   /// Adds the means of the next row to `contrast`, and takes its roughness from `homogeneity`.
   void add_next(float* contrast, float* homogeneity) {
     slide();
-    kernels_->add_windows(windows(squares), weights_.data(), 1, width_, contrast);
-    kernels_->add_windows(windows(roughness), weights_.data(), -1 / kernels::roughness_scale,
-                          width_, homogeneity);
+    kernels_->add_windows(totals_[squares], span_.width, weights_.data(), 1, width_, contrast);
+    kernels_->add_windows(totals_[roughness], span_.width, weights_.data(),
+                          -1 / kernels::roughness_scale, width_, homogeneity);
   }
 
  private:
   enum Term { squares, roughness, ones };
-
-  [[nodiscard]] kernels::Totals<std::int32_t> windows(Term term) const {
-    return {totals_[term], totals_[term] + span_.width};
-  }
 
   [[nodiscard]] static bool same_columns(std::span<const Run> a, std::span<const Run> b) {
     return std::ranges::equal(
@@ -62,16 +58,17 @@ class PairMeans {
                            run.length(), terms(squares) + run.begin, terms(roughness) + run.begin);
     }
     const auto update = [&](Term term) {
-      kernels::filter<std::uint16_t, std::int32_t>().slide(
-          ring_[3 * slot + term], ring_[3 * leaving_ + term], length_, totals_[term]);
+      kernels_->add_totals(ring_[3 * slot + term], ring_[3 * leaving_ + term], length_,
+                           totals_[term]);
     };
     update(squares);
     update(roughness);
     // The number of pairs in each window changes only where the outline does.
     if (same_columns(runs, runs_[leaving_])) return;
     update(ones);
-    const auto [left, right] = windows(ones);
-    for (int x = 0; x < width_; ++x) weights_[x] = share_ / std::max(right[x] - left[x], 1);
+    const std::int32_t* const counts = totals_[ones];
+    for (int x = 0; x < width_; ++x)
+      weights_[x] = share_ / std::max(counts[x + span_.width] - counts[x], 1);
   }
 
   const kernels::GlcmKernels* kernels_ = &kernels::glcm();

@@ -5,8 +5,6 @@
 #include <opencv2/core.hpp>
 #include <span>
 
-#include "blemish/filter/kernels.hpp"
-
 // The SIMD kernels behind texture features. Each works on `width` values and touches nothing past
 // them. Whole-number results agree bit for bit across targets; the others to a few parts in 10^7 of
 // the terms summed.
@@ -106,9 +104,13 @@ struct GlcmKernels {
   /// With d = a - b: d^2, and the roughness d^2 / (1 + d^2).
   void (*pair_terms)(const std::uint8_t* a, const std::uint8_t* b, int width,
                      std::uint16_t* squares, std::uint16_t* roughness);
-  /// out += scale * weights * (right - left)
-  void (*add_windows)(Totals<std::int32_t> totals, const float* weights, float scale, int width,
-                      float* out);
+  /// Adds the running total of `entering - leaving` to `totals`, which wrap around. `width` is a
+  /// multiple of 8.
+  void (*add_totals)(const std::uint16_t* entering, const std::uint16_t* leaving, int width,
+                     std::int32_t* totals);
+  /// out[x] += scale * weights[x] * (totals[x + span] - totals[x])
+  void (*add_windows)(const std::int32_t* totals, int span, const float* weights, float scale,
+                      int width, float* out);
 };
 
 /// The kernels for this CPU.

@@ -87,8 +87,10 @@ struct SampleGrid {
         widen(row + points - 1);
         for (int i = 0; i < points; ++i) rows[i] = ring[(row + i) % points];
         interpolate(image.width);
-        const cv::Range span{row * stride, std::min((row + 1) * stride, image.height)};
-        cv::max(phases({0, 0, image.width, span.size()}), 0, map.rowRange(span));
+        for (int y = row * stride; y < std::min((row + 1) * stride, image.height); ++y) {
+          std::transform(phases[y % stride], phases[y % stride] + image.width, map[y],
+                         [](float value) { return value > 0 ? value : 0; });
+        }
       }
     });
     return map;

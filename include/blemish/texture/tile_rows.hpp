@@ -25,9 +25,9 @@ struct Footprint {
 
   /// Tiles of samples whose rows stay in cache, and are large beside the filter.
   [[nodiscard]] Tiling tiles(cv::Size samples) const {
-    const int side = std::max(512, 8 * span()) / stride;
+    const int side = std::max(768, 4 * span()) / stride;
     const auto even_share = [side](int length) {
-      const int parts = std::max(length / side, 1);
+      const int parts = (length + side - 1) / side;
       return (length + parts - 1) / parts;
     };
     return {{{}, samples}, {even_share(samples.width), even_share(samples.height)}};
