@@ -103,10 +103,10 @@ TEST_CASE("a sample grid restores a polynomial, and weighs a region fairly") {
     return values;
   };
   const cv::Mat1f truth = tabulate({{}, grid.image}, 1);
-  CHECK(gap(grid.enlarged(tabulate(grid.outer(), 4)), truth) < 1e-5);
+  CHECK(gap(grid.enlarged(tabulate(grid.samples(), 4)), truth) < 1e-5);
   const cv::Mat1b mask = ring_mask(grid.image);
-  CHECK(grid.weights(from_mask(mask)).dot(tabulate(grid.inner(), 4)) ==
-        Approx(cv::mean(truth, mask)[0]).epsilon(1e-4));
+  CHECK(grid.weights(from_mask(mask)).dot(tabulate(grid.samples(), 4)) ==
+        Approx(cv::mean(truth, mask)[0]).epsilon(1e-6));
 }
 
 TEST_CASE("a wave falls in its own ring and wedge") {

@@ -133,7 +133,8 @@ class BlockSpectrum {
   const detail::SampleGrid grid{patch.box.size(), spectrum.hop()};
   const cv::Mat1f weights = grid.weights(patch.region);
   Features features{spectrum.names(), {}};
-  for (const auto& energy : spectrum.energies(patch.filled(), patch.first_pixel(), grid.inner())) {
+  for (const auto& energy :
+       spectrum.energies(patch.filled(), patch.first_pixel(), grid.samples())) {
     features.values.push_back(static_cast<float>(energy.dot(weights)));
   }
   return features;
@@ -147,7 +148,7 @@ class BlockSpectrum {
   const detail::Patch patch{image, roi};
   const detail::SampleGrid grid{patch.box.size(), spectrum.hop()};
   FeatureMaps maps{spectrum.names(),
-                   spectrum.energies(patch.filled(), patch.first_pixel(), grid.outer())};
+                   spectrum.energies(patch.filled(), patch.first_pixel(), grid.samples())};
   for (cv::Mat1f& map : maps.values) map = patch.placed(grid.enlarged(map));
   return maps;
 }

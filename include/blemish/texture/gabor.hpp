@@ -40,24 +40,27 @@ inline void validate(const GaborOptions& options) {
   return text("wavelength", wavelength, ".angle", cvRound(180.0 * angle / angles), ".energy");
 }
 
-/// The largest power of two up to `most`, and at least 1.
-[[nodiscard]] inline int stride_within(double most) {
-  return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(most, 1.0))));
+/// The coarsest grid whose stride is a power of two up to `most`.
+[[nodiscard]] inline SampleGrid gabor_grid(cv::Size image, double most) {
+  if (most < 2) return {image, 1};
+  return {image, static_cast<int>(std::bit_floor(static_cast<unsigned>(most))), 8};
 }
 
 /// The mean energy at each angle, over the patch's region.
 [[nodiscard]] inline cv::Mat1d mean_energies(const cv::Mat& pixels, const Region& region,
                                              float level, const GaborScale& scale) {
-  // A small or ragged region needs samples close enough to follow its outline.
+  // Errors of interpolation cancel but at the outline, so a thick region needs fewer samples.
   const double thickness = static_cast<double>(region.area_px()) /
                            std::max<double>(std::ssize(region.runs()), pixels.cols);
-  const SampleGrid grid{pixels.size(), stride_within(std::min(scale.sigma, thickness / 32))};
+  const double stride = std::clamp(thickness / 32, scale.sigma / 2, scale.sigma);
+  const SampleGrid grid =
+      gabor_grid(pixels.size(), std::min({stride, pixels.cols / 4.0, pixels.rows / 4.0}));
   const cv::Mat1f weights = grid.weights(region);
   const Tiling tiling = scale.footprint(grid.stride).tiles(weights.size());
   cv::Mat1d parts(tiling.count(), scale.angles);
   parallel_for(tiling.count(), [&](int index) {
     const cv::Rect tile = tiling[index];
-    GaborRows rows{pixels, level, scale, grid.stride, tile};
+    GaborRows rows{pixels, level, scale, grid.stride, tile + grid.samples().tl()};
     cv::Mat1f energies(scale.angles, tile.width);
     cv::Mat1f sums = cv::Mat1f::zeros(energies.size());
     for (int y = tile.y; y < tile.br().y; ++y) {
@@ -78,13 +81,13 @@ inline void validate(const GaborOptions& options) {
 /// The energy at each angle and pixel.
 [[nodiscard]] inline std::vector<cv::Mat1f> energy_maps(const cv::Mat& pixels, float level,
                                                         const GaborScale& scale) {
-  const SampleGrid grid{pixels.size(), stride_within(scale.sigma / 2), 8};
+  const SampleGrid grid = gabor_grid(pixels.size(), scale.sigma / 2);
   std::vector<cv::Mat1f> maps(scale.angles);
-  for (cv::Mat1f& map : maps) map.create(grid.outer().size());
-  const Tiling tiling = scale.footprint(grid.stride).tiles(grid.outer().size());
+  for (cv::Mat1f& map : maps) map.create(grid.samples().size());
+  const Tiling tiling = scale.footprint(grid.stride).tiles(grid.samples().size());
   parallel_for(tiling.count(), [&](int index) {
     const cv::Rect tile = tiling[index];
-    GaborRows rows{pixels, level, scale, grid.stride, tile + grid.outer().tl()};
+    GaborRows rows{pixels, level, scale, grid.stride, tile + grid.samples().tl()};
     for (int y = tile.y; y < tile.br().y; ++y) {
       rows.next([&](int angle) { return &maps[angle](y, tile.x); });
     }
@@ -108,7 +111,7 @@ inline void validate(const GaborOptions& options) {
                               {wavelength, options.bandwidth_octaves, options.angles});
     for (int angle = 0; angle < options.angles; ++angle) {
       features.add(detail::gabor_name(wavelength, angle, options.angles),
-                   static_cast<float>(means(angle)));
+                   static_cast<float>(std::max(means(angle), 0.0)));
     }
   }
   return features;

@@ -11,28 +11,28 @@
 
 namespace blemish::detail {
 
-/// Replaces each value outside the mask by a smooth continuation of those inside: the mean of the
-/// known values at the finest scale that has any (push-pull; Gortler et al. 1996).
-inline void continue_outwards(cv::Mat1f& values, const cv::Mat1b& known) {
-  struct Level {
-    cv::Mat1f sums, weights;
+/// A smooth image that continues the `known` pixels: each value is the mean of those at the finest
+/// scale that has any near it (push-pull; Gortler et al. 1996).
+[[nodiscard]] inline cv::Mat continuation(const cv::Mat& image, const cv::Mat1b& known) {
+  const auto pyramid = [&](const cv::Mat& base) {
+    std::vector<cv::Mat> levels(1);
+    base.convertTo(levels[0], CV_32F);
+    cv::buildPyramid(levels[0], levels, cvCeil(std::log2(std::max(image.cols, image.rows))));
+    return std::vector(levels.begin() + 1, levels.end());
   };
-  std::vector<Level> pyramid(1);
-  values.copyTo(pyramid[0].sums, known);
-  known.convertTo(pyramid[0].weights, CV_32F, 1.0 / 255);
-  while (pyramid.back().sums.total() > 1) {
-    const cv::Size half = (pyramid.back().sums.size() + cv::Size{1, 1}) / 2;
-    Level coarser;
-    cv::resize(pyramid.back().sums, coarser.sums, half, 0, 0, cv::INTER_AREA);
-    cv::resize(pyramid.back().weights, coarser.weights, half, 0, 0, cv::INTER_AREA);
-    pyramid.push_back(coarser);
+  cv::Mat result = cv::Mat::zeros(image.size(), image.type());
+  image.copyTo(result, known);
+  const std::vector<cv::Mat> sums = pyramid(result);
+  const std::vector<cv::Mat> weights = pyramid(known);
+  cv::Mat values = cv::Mat1f::zeros(1, 1);
+  for (std::size_t level = sums.size(); level-- > 0;) {
+    cv::resize(values, values, sums[level].size());
+    cv::divide(sums[level], weights[level], sums[level], 255);
+    sums[level].copyTo(values, weights[level] > 0);
   }
-  values = cv::Mat1f::zeros(1, 1);
-  for (; !pyramid.empty(); pyramid.pop_back()) {
-    const auto& [sums, weights] = pyramid.back();
-    cv::resize(values, values, sums.size());
-    cv::Mat{sums / weights}.copyTo(values, weights > 0);
-  }
+  values.convertTo(values, image.depth());
+  cv::resize(values, result, image.size());
+  return result;
 }
 
 /// The pixels that features describe.
@@ -66,11 +66,7 @@ struct Patch {
   [[nodiscard]] cv::Mat filled() const {
     if (!roi) return image;
     const cv::Mat known = to_mask(region, image.size());
-    cv::Mat1f values;
-    image.convertTo(values, CV_32F);
-    continue_outwards(values, known);
-    cv::Mat pixels;
-    values.convertTo(pixels, image.depth());
+    cv::Mat pixels = continuation(image, known);
     image.copyTo(pixels, known);
     return pixels;
   }

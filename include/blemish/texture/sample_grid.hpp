@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
 #include <vector>
 
-#include "blemish/core/image.hpp"
 #include "blemish/core/tiles.hpp"
 #include "blemish/region/region.hpp"
 #include "blemish/texture/kernels.hpp"
@@ -16,56 +14,56 @@ namespace blemish::detail {
 struct SampleGrid {
   cv::Size image;
   int stride;      ///< 1, or even.
-  int points = 2;  ///< The even number of samples, each way, from which `enlarged` takes a pixel.
+  int points = 2;  ///< The even number of samples, each way, from which a pixel is interpolated.
 
-  /// The samples on both sides of every pixel.
-  [[nodiscard]] cv::Rect inner() const {
-    return {0, 0, (image.width - 1) / stride + 2, (image.height - 1) / stride + 2};
+  /// The whole or partial squares between four samples that hold pixels.
+  [[nodiscard]] cv::Size cells() const {
+    return (image + cv::Size{stride - 1, stride - 1}) / stride;
   }
 
-  /// The samples that `enlarged` needs.
-  [[nodiscard]] cv::Rect outer() const {
-    return stride == 1 ? cv::Rect{{}, image} : grown(inner(), points / 2 - 1);
+  /// The samples that are needed, of which some lie outside the image.
+  [[nodiscard]] cv::Rect samples() const {
+    return {1 - points / 2, 1 - points / 2, cells().width + points - 1,
+            cells().height + points - 1};
   }
 
-  /// A weight for each inner sample, such that their weighted sum is the mean over `region` of the
-  /// map that runs linearly between them.
+  /// A weight for each sample, such that their weighted sum is the mean of the map over `region`.
   [[nodiscard]] cv::Mat1f weights(const Region& region) const {
-    cv::Mat1f weights{inner().size()};
-    const double unit = 1 / (static_cast<double>(region.area_px()) * stride * stride);
-    std::vector<int> steps(weights.cols * stride + 1);
+    const cv::Mat1f taps = lagrange_taps();
+    // How weights change from sample to sample for a run that starts at each phase and never ends.
+    cv::Mat1d onset = cv::Mat1d::zeros(stride, points + 1);
+    for (int start = 0; start < stride; ++start) {
+      for (int phase = 0; phase < stride; ++phase) {
+        for (int i = 0; i < points; ++i) onset(start, phase < start ? i + 1 : i) += taps(phase, i);
+      }
+    }
+    cv::Mat1f weights{samples().size()};
+    const double share = 1 / static_cast<double>(region.area_px());
+    std::vector<double> changes(weights.cols + 2);
     for (int row = 0; row < weights.rows; ++row) {
-      std::fill(steps.begin(), steps.end(), 0);
-      for (const Run& run : region.rows((row - 1) * stride + 1, (row + 1) * stride)) {
-        const int nearness = stride - std::abs(run.y - row * stride);
-        steps[run.begin] += nearness;
-        steps[run.end] -= nearness;
-      }
-      int cover = 0;
-      int carried = 0;
-      for (int column = 0; column < weights.cols; ++column) {
-        int own = std::exchange(carried, 0);
-        for (int past = 0; past < stride; ++past) {
-          cover += steps[column * stride + past];
-          own += cover * (stride - past);
-          carried += cover * past;
+      std::ranges::fill(changes, 0);
+      for (const Run& run : region.rows((row + 1 - points) * stride, (row + 1) * stride)) {
+        const double weight = share * taps(run.y % stride, row - run.y / stride);
+        for (int i = 0; i <= points; ++i) {
+          changes[run.begin / stride + i] += weight * onset(run.begin % stride, i);
+          changes[run.end / stride + i] -= weight * onset(run.end % stride, i);
         }
-        weights(row, column) = static_cast<float>(own * unit);
       }
+      std::partial_sum(changes.begin(), changes.end() - 2, weights[row]);
     }
     return weights;
   }
 
-  /// The map at every pixel, by polynomials through the outer samples, and never below zero.
-  [[nodiscard]] cv::Mat1f enlarged(const cv::Mat1f& samples) const {
-    if (stride == 1) return samples;
+  /// The map at every pixel, by polynomials through the samples, and never below zero.
+  [[nodiscard]] cv::Mat1f enlarged(const cv::Mat1f& values) const {
+    if (stride == 1) return values(cv::Rect{-samples().tl(), image});
     const cv::Mat1f taps = lagrange_taps();
-    const int cells = inner().width - 1;
+    const int across = cells().width;
     cv::Mat1f map(image);
-    const Tiling tiling = strips({0, 0, image.width, inner().height - 1}, points / 2);
+    const Tiling tiling = strips({0, 0, image.width, cells().height}, points / 2);
     parallel_for(tiling.count(), [&](int index) {
-      cv::Mat1f ring(points, cells * stride);
-      cv::Mat1f phases(stride, cells * stride);
+      cv::Mat1f ring(points, across * stride);
+      cv::Mat1f phases(stride, across * stride);
       std::vector<const float*> rows(points);
       const auto interpolate = [&](int width) {
         for (int i = 0; i < stride; i += 2) {
@@ -73,12 +71,12 @@ struct SampleGrid {
         }
       };
       const auto widen = [&](int row) {
-        std::iota(rows.begin(), rows.end(), samples[row]);
-        interpolate(cells);
+        std::iota(rows.begin(), rows.end(), values[row]);
+        interpolate(across);
         for (int phase = 0; phase < stride; ++phase) {
           const float* const in = phases[phase];
           float* const out = ring[row % points] + phase;
-          for (int x = 0; x < cells; ++x) out[x * stride] = in[x];
+          for (int x = 0; x < across; ++x) out[x * stride] = in[x];
         }
       };
       const cv::Rect strip = tiling[index];
