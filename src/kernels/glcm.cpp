@@ -115,10 +115,16 @@ void pair_terms(const std::uint8_t* a, const std::uint8_t* b, int width, std::ui
 void add_totals(const std::uint16_t* entering, const std::uint16_t* leaving, int width,
                 std::int32_t* totals) {
   const Blocks<std::int32_t> d;
-  auto carry = hn::Zero(d);
+  [[maybe_unused]] auto sums = hn::Zero(d);
+  auto carry = sums;
   for (int x = 0; x < width; x += static_cast<int>(hn::Lanes(d))) {
     const auto change = hn::Sub(load_as(d, entering + x), load_as(d, leaving + x));
-    hn::StoreU(hn::Add(hn::LoadU(d, totals + x), running_total(d, change, carry)), d, totals + x);
+#if HWY_TARGET == HWY_SCALAR
+    const auto running = carry = hn::Add(carry, change);
+#else
+    const auto running = running_totals(d, change, sums, carry);
+#endif
+    hn::StoreU(hn::Add(hn::LoadU(d, totals + x), running), d, totals + x);
   }
 }
 
