@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <opencv2/core.hpp>
+
+#include "blemish/detect/texture/windows.hpp"
+#include "blemish/region/frame.hpp"
+
+// What the texture detector measures. docs/texture.md lists the cues.
+
+namespace blemish::texture {
+
+enum class Speed {
+  full,
+  fast,  ///< Leaves out the cues at full resolution, and half of the line directions.
+};
+
+/// How to take the cues.
+struct Optics {
+  Speed speed = Speed::full;
+  double grey_level = 128;  ///< The usual one. Contrast is relative down to a quarter of it.
+};
+
+/// The cues of one window. A cue is a filter's highest or lowest response in each cell.
+struct Cues {
+  cv::Mat1f values;   ///< A row for each cue, a column for each cell; less the cue's usual value.
+  cv::Mat1f spreads;  ///< One row: how much each cue varies over the window, outliers aside.
+  cv::Mat1f cover;    ///< For each cell, as an image, the share that lies on the surface.
+  cv::Mat1f shade;    ///< For each cell, as an image, the logarithm of its relative brightness.
+  cv::Vec3f colour;   ///< The window's means of `shade` and of two opponent colours.
+};
+
+[[nodiscard]] int cue_count(Speed speed);
+
+/// Reads only the pixels of `surface` inside the window's box.
+[[nodiscard]] Cues measure_cues(const Frame& frame, const Region& surface, const Window& window,
+                                const Optics& optics);
+
+}  // namespace blemish::texture

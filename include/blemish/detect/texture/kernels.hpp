@@ -1,0 +1,43 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+#include <span>
+#include <vector>
+
+// The SIMD kernels behind the texture detector. They fuse multiplies and adds where the CPU can, so
+// targets agree to within 1e-5 of the largest value.
+
+namespace blemish::kernels {
+
+/// One term of a linear filter.
+struct Tap {
+  cv::Point offset;
+  float weight = 0;
+};
+
+/// out = the sum of weight * in(pixel + offset). The two are of one size and share no memory, and
+/// `in` must be readable as far around as the taps reach.
+void sum_taps(const cv::Mat1f& in, std::span<const Tap> taps, cv::Mat1f& out);
+
+/// Patches are squares of this side, read row by row.
+inline constexpr int patch_side = 5;
+inline constexpr int patch_area = patch_side * patch_side;
+using PatchMatrix = cv::Matx<float, patch_area, patch_area>;
+
+/// out = |lower * patch|^2, for the patch around each pixel. The upper triangle is not read.
+void patch_norms(const cv::Mat1f& in, const PatchMatrix& lower, cv::Mat1f& out);
+
+/// The highest value and the negated lowest one in each square of `side` pixels, which is 2 or 4.
+void cell_extremes(const cv::Mat1f& in, int side, cv::Mat1f& highest, cv::Mat1f& deepest);
+
+struct Moments {
+  float mean = 0;
+  float deviation = 0;
+};
+
+/// The weighted moments of the values within `reach` of `centre`; without any, `centre` and zero.
+/// The number of values is a multiple of 16.
+[[nodiscard]] Moments trimmed_moments(std::span<const float> values, const float* weights,
+                                      float centre, float reach);
+
+}  // namespace blemish::kernels

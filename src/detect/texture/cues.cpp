@@ -1,0 +1,135 @@
+#include "blemish/detect/texture/cues.hpp"
+
+#include <limits>
+#include <numbers>
+#include <opencv2/imgproc.hpp>
+
+#include "detect/texture/level.hpp"
+
+namespace blemish::texture {
+namespace {
+
+constexpr int level_count = 5;
+constexpr int cell_level = 2;  ///< The level whose pixels are cells.
+static_assert(1 << cell_level == cell_px && 1 << (level_count - 1) == block_px);
+
+/// A filter that gives two cues: its highs and its lows.
+struct Probe {
+  int level;
+  Source source;
+  Shape shape;
+};
+
+std::vector<Probe> make_probes(Speed speed) {
+  const bool fast = speed == Speed::fast;
+  std::vector<Probe> probes;
+  for (int level = fast ? 1 : 0; level < level_count; ++level) {
+    const auto add = [&](Source source, Shape shape = {}) {
+      probes.push_back({level, source, std::move(shape)});
+    };
+    add(Source::band);
+    add(Source::dots);
+    add(Source::misfit, Shape::box(5, 5));
+    if (level > 0) add(Source::red);
+    if (level > 0) add(Source::blue);
+    if (level > 3) continue;
+    add(Source::misfit);
+    add(Source::misfit, Shape::box(13, 13));
+    add(Source::energy, Shape::box(7, 7));
+    const int directions = (level == 0 ? 8 : 12) / (fast ? 2 : 1);
+    for (int index = 0; index < directions; ++index) {
+      add(level == 0 ? Source::dots : Source::band,
+          Shape::line(std::numbers::pi * index / directions, level == 0 ? 11 : 15));
+    }
+    if (level > 2) continue;
+    for (const cv::Point2d direction : {cv::Point2d{1, 0}, {0, 1}}) {
+      add(Source::dots, Shape::thread(direction, 9));
+      add(Source::misfit, Shape::thread(direction, 5));
+      add(Source::energy, Shape::thread(direction, 7));
+    }
+  }
+  return probes;
+}
+
+const std::vector<Probe>& probes_for(Speed speed) {
+  static const std::array probes{make_probes(Speed::full), make_probes(Speed::fast)};
+  return probes.at(static_cast<std::size_t>(speed));
+}
+
+void reduce_to_cells(const cv::Mat1f& response, int level, cv::Mat1f& highs, cv::Mat1f& lows) {
+  if (level < cell_level) return kernels::cell_extremes(response, cell_px >> level, highs, lows);
+  cv::resize(response, highs, highs.size());
+  highs.convertTo(lows, CV_32F, -1);
+}
+
+/// Fourth roots make sums of squares nearly normal (Hawkins and Wixley, 1986).
+void take_roots(cv::Mat1f& cue, float sign, float mean) {
+  const std::span values{cue[0], cue.total()};
+  for (float& value : values) value = std::max(sign * value + mean, 0.0F);
+  cv::sqrt(cue, cue);
+  cv::sqrt(cue, cue);
+  for (float& value : values) value *= sign;
+}
+
+/// Takes the usual value off a cue, and returns its spread.
+float centre_cue(std::span<float> cue, const cv::Mat1f& cover) {
+  kernels::Moments moments =
+      kernels::trimmed_moments(cue, cover[0], cue[0], std::numeric_limits<float>::max());
+  for (const float sigmas : {2.0F, 2.5F, 2.5F}) {
+    moments = kernels::trimmed_moments(cue, cover[0], moments.mean, sigmas * moments.deviation);
+  }
+  const float* share = cover[0];
+  for (float& value : cue) value = (value - moments.mean) * (*share++ > 0 ? 1.0F : 0.0F);
+  return moments.deviation;
+}
+
+void take_shade(const Level& level, Cues& cues) {
+  cv::divide(level.channels[0], level.weight + 1e-12, cues.shade);
+  for (std::size_t index = 0; index < level.channels.size(); ++index) {
+    cues.colour.val[index] =
+        static_cast<float>(cv::sum(level.channels[index])[0] / cv::sum(level.weight)[0]);
+  }
+}
+
+}  // namespace
+
+int cue_count(Speed speed) { return 2 * static_cast<int>(probes_for(speed).size()); }
+
+Cues measure_cues(const Frame& frame, const Region& surface, const Window& window,
+                  const Optics& optics) {
+  const std::vector<Probe>& probes = probes_for(optics.speed);
+  const cv::Size cells = window.cells();
+  Level level = Level::read(frame, surface, window.box, optics.grey_level);
+  Cues cues;
+  cues.values.create(cue_count(optics.speed), cells.area());
+  cues.spreads = cv::Mat1f::zeros(1, cues.values.rows);
+  cv::resize(level.weight, cues.cover, cells, 0, 0, cv::INTER_AREA);
+
+  for (int depth = 0, cue = 0; depth < level_count; ++depth) {
+    if (depth > 0) level = level.halved();
+    if (depth == cell_level) take_shade(level, cues);
+    if (depth < probes.front().level) continue;
+    const Layers layers = split(level, depth > 0);
+    for (; cue < cues.values.rows && probes[cue / 2].level == depth; cue += 2) {
+      const Probe& probe = probes[cue / 2];
+      const Layer& layer = layers[static_cast<std::size_t>(probe.source)];
+      if (layer.plane.empty()) {
+        cues.values.rowRange(cue, cue + 2) = 0;
+        continue;
+      }
+      cv::Mat1f highs(cells.height, cells.width, cues.values[cue]);
+      cv::Mat1f lows(cells.height, cells.width, cues.values[cue + 1]);
+      reduce_to_cells(level.smooth(layer.plane, probe.shape), depth, highs, lows);
+      if (probe.source == Source::energy || probe.source == Source::misfit) {
+        take_roots(highs, 1, layer.mean);
+        take_roots(lows, -1, layer.mean);
+      }
+      for (const int row : {cue, cue + 1}) {
+        cues.spreads(row) = centre_cue({cues.values[row], highs.total()}, cues.cover);
+      }
+    }
+  }
+  return cues;
+}
+
+}  // namespace blemish::texture
