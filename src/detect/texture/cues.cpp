@@ -18,12 +18,24 @@ struct Probe {
   int level;
   Source source;
   Shape shape;
+  /// If set, the probe does not filter its source. It sums the cells of the probe before it along
+  /// `shape`, so it follows a long line that wavers by a cell or two.
+  bool chains = false;
 };
 
+void add_lines(int level, Speed speed, std::vector<Probe>& probes) {
+  const int directions = (level == 0 ? 8 : 12) / (speed == Speed::fast ? 2 : 1);
+  const Source source = level == 0 ? Source::dots : Source::band;
+  for (int index = 0; index < directions; ++index) {
+    const double angle = std::numbers::pi * index / directions;
+    probes.push_back({level, source, Shape::line(angle, level == 0 ? 11 : 15)});
+    if (level <= 1) probes.push_back({level, source, Shape::line(angle, 9, 2 << level), true});
+  }
+}
+
 std::vector<Probe> make_probes(Speed speed) {
-  const bool fast = speed == Speed::fast;
   std::vector<Probe> probes;
-  for (int level = fast ? 1 : 0; level < level_count; ++level) {
+  for (int level = speed == Speed::fast ? 1 : 0; level < level_count; ++level) {
     const auto add = [&](Source source, Shape shape = {}) {
       probes.push_back({level, source, std::move(shape)});
     };
@@ -33,19 +45,13 @@ std::vector<Probe> make_probes(Speed speed) {
     if (level > 0) add(Source::red);
     if (level > 0) add(Source::blue);
     if (level > 3) continue;
-    add(Source::misfit);
     add(Source::misfit, Shape::box(13, 13));
     add(Source::energy, Shape::box(7, 7));
-    const int directions = (level == 0 ? 8 : 12) / (fast ? 2 : 1);
-    for (int index = 0; index < directions; ++index) {
-      add(level == 0 ? Source::dots : Source::band,
-          Shape::line(std::numbers::pi * index / directions, level == 0 ? 11 : 15));
-    }
+    add_lines(level, speed, probes);
     if (level > 2) continue;
     for (const cv::Point2d direction : {cv::Point2d{1, 0}, {0, 1}}) {
       add(Source::dots, Shape::thread(direction, 9));
       add(Source::misfit, Shape::thread(direction, 5));
-      add(Source::energy, Shape::thread(direction, 7));
     }
   }
   return probes;
@@ -60,6 +66,19 @@ void reduce_to_cells(const cv::Mat1f& response, int level, cv::Mat1f& highs, cv:
   if (level < cell_level) return kernels::cell_extremes(response, cell_px >> level, highs, lows);
   cv::resize(response, highs, highs.size());
   highs.convertTo(lows, CV_32F, -1);
+}
+
+/// Sums a cue along a line of cells, each of which may be swapped for its neighbour across the line.
+void chain(const cv::Mat1f& cue, const Taps& line, cv::Mat1f& spare, cv::Mat1f& out) {
+  const cv::Point end = line.back().offset;
+  const cv::Point across = std::abs(end.x) >= std::abs(end.y) ? cv::Point{0, 1} : cv::Point{1, 0};
+  for (int y = 0; y < cue.rows; ++y) {
+    const float* const neighbours = cue[std::min(y + across.y, cue.rows - 1)] + across.x;
+    spare(y, cue.cols - 1) = cue(y, cue.cols - 1);
+    std::transform(cue[y], cue[y] + cue.cols - across.x, neighbours, spare[y],
+                   [](float own, float other) { return std::max(own, other); });
+  }
+  kernels::sum_taps(spare, line, out);
 }
 
 /// Fourth roots make sums of squares nearly normal (Hawkins and Wixley, 1986).
@@ -104,6 +123,7 @@ Cues measure_cues(const Frame& frame, const Region& surface, const Window& windo
   cues.values.create(cue_count(optics.speed), cells.area());
   cues.spreads = cv::Mat1f::zeros(1, cues.values.rows);
   cv::resize(level.weight, cues.cover, cells, 0, 0, cv::INTER_AREA);
+  cv::Mat1f spare = make_plane(cells);
 
   for (int depth = 0, cue = 0; depth < level_count; ++depth) {
     if (depth > 0) level = level.halved();
@@ -117,9 +137,14 @@ Cues measure_cues(const Frame& frame, const Region& surface, const Window& windo
         cues.values.rowRange(cue, cue + 2) = 0;
         continue;
       }
-      cv::Mat1f highs(cells.height, cells.width, cues.values[cue]);
-      cv::Mat1f lows(cells.height, cells.width, cues.values[cue + 1]);
-      reduce_to_cells(level.smooth(layer.plane, probe.shape), depth, highs, lows);
+      cv::Mat1f highs = cues.image(cue);
+      cv::Mat1f lows = cues.image(cue + 1);
+      if (probe.chains) {
+        chain(cues.image(cue - 2), probe.shape.first, spare, highs);
+        chain(cues.image(cue - 1), probe.shape.first, spare, lows);
+      } else {
+        reduce_to_cells(level.smooth(layer.plane, probe.shape), depth, highs, lows);
+      }
       if (probe.source == Source::energy || probe.source == Source::misfit) {
         take_roots(highs, 1, layer.mean);
         take_roots(lows, -1, layer.mean);

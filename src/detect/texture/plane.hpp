@@ -57,10 +57,11 @@ struct Shape {
     return shape;
   }
 
-  /// One pixel from each of `count` rows or columns.
-  [[nodiscard]] static Shape line(double angle, int count) {
+  /// One pixel from each of `count` rows or columns, which lie `stride` apart.
+  [[nodiscard]] static Shape line(double angle, int count, int stride = 1) {
     const cv::Point2d direction{std::cos(angle), std::sin(angle)};
-    return {mean_along(direction / std::max(std::abs(direction.x), std::abs(direction.y)), count)};
+    const double longer = std::max(std::abs(direction.x), std::abs(direction.y));
+    return {mean_along(direction * (stride / longer), count)};
   }
 
   /// A row or a column of `pieces` times seven pixels.

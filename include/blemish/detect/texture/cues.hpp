@@ -28,6 +28,9 @@ struct Cues {
   cv::Mat1f cover;    ///< For each cell, as an image, the share that lies on the surface.
   cv::Mat1f shade;    ///< For each cell, as an image, the logarithm of its relative brightness.
   cv::Vec3f colour;   ///< The window's means of `shade` and of two opponent colours.
+
+  /// One row of `values`, as an image of cells.
+  [[nodiscard]] cv::Mat1f image(int cue) const { return values.row(cue).reshape(1, cover.rows); }
 };
 
 [[nodiscard]] int cue_count(Speed speed);
