@@ -1,6 +1,7 @@
 #include "blemish/detect/texture/cues.hpp"
 
 #include <limits>
+#include <map>
 #include <numbers>
 #include <opencv2/imgproc.hpp>
 
@@ -21,6 +22,8 @@ struct Probe {
   /// If set, the probe does not filter its source. It sums the cells of the probe before it along
   /// `shape`, so it follows a long line that wavers by a cell or two.
   bool chains = false;
+  int direction = 0;   ///< Of a line, counted from the level one.
+  int directions = 1;  ///< In its family.
 };
 
 void add_lines(int level, Speed speed, std::vector<Probe>& probes) {
@@ -28,8 +31,8 @@ void add_lines(int level, Speed speed, std::vector<Probe>& probes) {
   const Source source = level == 0 ? Source::dots : Source::band;
   for (int index = 0; index < directions; ++index) {
     const double angle = std::numbers::pi * index / directions;
-    probes.push_back({level, source, Shape::line(angle, level == 0 ? 11 : 15)});
-    if (level <= 1) probes.push_back({level, source, Shape::line(angle, 9, 2 << level), true});
+    probes.push_back({level, source, Shape::line(angle, level == 0 ? 11 : 15), false, index, directions});
+    if (level <= 1) probes.push_back({level, source, Shape::line(angle, 9, 2 << level), true, index, directions});
   }
 }
 
@@ -60,6 +63,18 @@ std::vector<Probe> make_probes(Speed speed) {
 const std::vector<Probe>& probes_for(Speed speed) {
   static const std::array probes{make_probes(Speed::full), make_probes(Speed::fast)};
   return probes.at(static_cast<std::size_t>(speed));
+}
+
+std::vector<std::vector<int>> make_groups(const std::vector<Probe>& probes) {
+  std::vector<std::vector<int>> groups;
+  std::map<std::tuple<int, bool, int>, std::vector<int>> families;
+  for (int cue = 0; cue < 2 * std::ssize(probes); ++cue) {
+    const Probe& probe = probes[cue / 2];
+    if (2 * probe.direction % probe.directions == 0) groups.push_back({cue});
+    if (probe.directions > 1) families[{probe.level, probe.chains, cue % 2}].push_back(cue);
+  }
+  for (const auto& [family, cues] : families) groups.push_back(cues);
+  return groups;
 }
 
 void reduce_to_cells(const cv::Mat1f& response, int level, cv::Mat1f& highs, cv::Mat1f& lows) {
@@ -113,6 +128,11 @@ void take_shade(const Level& level, Cues& cues) {
 }  // namespace
 
 int cue_count(Speed speed) { return 2 * static_cast<int>(probes_for(speed).size()); }
+
+const std::vector<std::vector<int>>& cue_groups(Speed speed) {
+  static const std::array groups{make_groups(probes_for(Speed::full)), make_groups(probes_for(Speed::fast))};
+  return groups.at(static_cast<std::size_t>(speed));
+}
 
 Cues measure_cues(const Frame& frame, const Region& surface, const Window& window,
                   const Optics& optics) {

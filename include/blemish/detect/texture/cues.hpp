@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <opencv2/core.hpp>
 
+#include "blemish/detect/texture/options.hpp"
 #include "blemish/detect/texture/windows.hpp"
 #include "blemish/region/frame.hpp"
 
@@ -10,10 +11,7 @@
 
 namespace blemish::texture {
 
-enum class Speed {
-  full,
-  fast,  ///< Leaves out the cues at full resolution, and half of the line directions.
-};
+using Speed = TextureOptions::Speed;
 
 /// How to take the cues.
 struct Optics {
@@ -34,6 +32,10 @@ struct Cues {
 };
 
 [[nodiscard]] int cue_count(Speed speed);
+
+/// Sets of cues whose greatest value is the same in a mirror image: each cue that has no direction,
+/// and of each family of lines the level one, the upright one, and all.
+[[nodiscard]] const std::vector<std::vector<int>>& cue_groups(Speed speed);
 
 /// Reads only the pixels of `surface` inside the window's box.
 [[nodiscard]] Cues measure_cues(const Frame& frame, const Region& surface, const Window& window,

@@ -24,6 +24,9 @@ struct Window {
   [[nodiscard]] cv::Rect core_cells() const {
     return {(core.tl() - box.tl()) / cell_px, core.size() / cell_px};
   }
+  /// The core's cells, and those around them that interpolation reads.
+  [[nodiscard]] cv::Rect scored_cells() const { return grown(core_cells(), 2) & cv::Rect{{}, cells()}; }
+  [[nodiscard]] cv::Point scored_corner() const { return box.tl() + scored_cells().tl() * cell_px; }
 };
 
 /// Where cores start along one axis, and where the last one ends. They start at multiples of

@@ -1,0 +1,184 @@
+#include "blemish/detect/texture.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <opencv2/imgproc.hpp>
+
+#include "blemish/core/tiles.hpp"
+#include "blemish/detect/surface/edge.hpp"
+#include "blemish/region/components.hpp"
+#include "blemish/segment/global_threshold.hpp"
+
+namespace blemish {
+namespace {
+
+using texture::cell_px;
+using texture::Window;
+
+/// An outline follows this share of the limit.
+constexpr double outline_share = 0.8;
+
+/// The scores of a window's `scored_cells`, and where the marks name a class, its index or else -1.
+struct CellScores {
+  cv::Mat1f scores;
+  cv::Mat1i classes{};
+};
+
+CellScores score_cells(const texture::Cues& cues, const Window& window, const TextureModel& model,
+                       texture::Speed speed, double limit) {
+  CellScores cells{model.sound.score(cues, window)(window.scored_cells()).clone()};
+  if (model.marks.voters.empty()) return cells;
+  const texture::Opinion opinion = texture::consult(
+      model.marks.voters, describe_cells(cues, model.sound.noise(cues.spreads), window, speed));
+  cells.classes = opinion.classes.reshape(1, cells.scores.rows);
+  const cv::Mat1f cover = cues.cover(window.scored_cells()).clone();
+  for (int cell = 0; cell < opinion.log_odds.rows; ++cell) {
+    const float marked = cover[0][cell] > 0 ? model.marks.score(opinion.log_odds(cell)) : 0;
+    float& score = cells.scores[0][cell];
+    score = std::max(marked, model.marks.unmarked_score(score));
+    if (marked <= limit) cells.classes[0][cell] = -1;
+  }
+  return cells;
+}
+
+/// Writes the window's core into the map, and returns its highest score.
+float paint(const cv::Mat1f& cells, const Window& window, const Region& surface, cv::Mat1f& map) {
+  require<Uninspectable>(cv::checkRange(cells), "the texture's scores are not finite");
+  cv::Mat1f pixels;
+  cv::resize(cells, pixels, cells.size() * cell_px, 0, 0, cv::INTER_CUBIC);
+  const cv::Point corner = window.scored_corner();
+  for (const Region core = surface & window.core; const Run& run : core.runs()) {
+    const float* const first = &pixels(run.y - corner.y, run.begin - corner.x);
+    std::transform(first, first + run.length(), &map(run.y, run.begin),
+                   [](float score) { return std::max(score, 0.0F); });
+  }
+  return static_cast<float>(cv::norm(map(window.core & bounds(map)), cv::NORM_INF));
+}
+
+/// Adds the pixels of the cells that have a class to that class's runs.
+void note_classes(const cv::Mat1i& classes, const Window& window, std::vector<std::vector<Run>>& runs) {
+  const cv::Point corner = window.scored_corner();
+  for (int y = 0; y < classes.rows * cell_px; ++y) {
+    for (int x = 0; x < classes.cols; ++x) {
+      if (const int index = classes(y / cell_px, x); index >= 0) {
+        runs[index].push_back({corner.y + y, corner.x + x * cell_px, corner.x + (x + 1) * cell_px});
+      }
+    }
+  }
+}
+
+float peak_of(const cv::Mat1f& map, const Region& region) {
+  float peak = 0;
+  for (const Run& run : region.runs()) {
+    peak = std::max(peak, std::ranges::max(std::span(&map(run.y, run.begin), run.length())));
+  }
+  return peak;
+}
+
+void outline_defects(const Region& surface, const Search& search, Detection& detection) {
+  const cv::Mat1f& map = detection.map.scores;
+  const Region raised = dual_threshold(map, {.min = outline_share * search.limit}, surface);
+  for (const Region& region : connected_components(raised)) {
+    if (const float peak = peak_of(map, region); peak > search.limit) {
+      detection.candidates.push_back({region, peak});
+    }
+  }
+}
+
+/// Gives each candidate the class that covers the most of it.
+void name_defects(const std::vector<std::string>& names, std::vector<std::vector<Run>> runs,
+                  std::vector<Candidate>& candidates) {
+  std::vector<std::int64_t> best_px(candidates.size());
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    const Region named{std::move(runs[index])};
+    for (std::size_t at = 0; at < candidates.size(); ++at) {
+      if (const std::int64_t area = (candidates[at].region & named).area_px(); area > best_px[at]) {
+        best_px[at] = area;
+        candidates[at].class_name = names[index];
+      }
+    }
+  }
+}
+
+void add_chips(const Part& part, double min_depth_px, const Search& search, Detection& detection) {
+  for (const auto& notch : surface::score_notches(part, min_depth_px)) {
+    detection.score = std::max(detection.score, notch.score);
+    for (const Region seen = notch.region & bounds(detection.map.scores); const Run& run : seen.runs()) {
+      std::fill_n(&detection.map.scores(run.y, run.begin), run.length(), static_cast<float>(notch.score));
+    }
+    if (notch.score > search.limit) detection.candidates.push_back({notch.region, notch.score, "chip"});
+  }
+}
+
+}  // namespace
+
+TextureDetector::TextureDetector(const TextureOptions& options, TextureModel model)
+    : options_(options), model_(std::move(model)) {
+  OptionTable{options_, "texture."}.validate();
+  require(model_.grey_level > 0, "the taught grey level must be positive, but is ", model_.grey_level);
+  require(model_.sound.cues() == 0 || model_.sound.cues() == texture::cue_count(options_.speed),
+          "the texture was taught at another texture.speed; teach it again with this one");
+  for (const Perceptron& voter : model_.marks.voters) {
+    require(voter.features() == texture::feature_count(options_.speed), "the taught marks are damaged");
+  }
+}
+
+TextureDetector TextureDetector::load(const Step& step) {
+  require(step.version == 1, "the texture step has version ", step.version,
+          ", which needs a newer Blemish");
+  TextureOptions options;
+  OptionTable{options, "texture."}.set(step.settings);
+  if (step.arrays.empty()) return TextureDetector{options};
+  return TextureDetector{options, {.grey_level = load_array(step.arrays, "grey_level", 1, 1)(0),
+                                   .sound = texture::SoundModel::load(step.arrays),
+                                   .marks = texture::MarkModel::load(step.arrays)}};
+}
+
+Step TextureDetector::save() const {
+  TextureOptions options = options_;
+  Step step{.type = type, .settings = OptionTable{options}.values()};
+  if (model_.sound.cues() == 0) return step;
+  step.arrays["grey_level"] = cv::Mat1f(1, 1, static_cast<float>(model_.grey_level));
+  model_.sound.save(step.arrays);
+  model_.marks.save(step.arrays);
+  return step;
+}
+
+Detection TextureDetector::detect(const Frame& frame, const Search& search) const {
+  require<Uninspectable>(model_.sound.cues() > 0, "the texture detector has not been taught");
+  const Region region = surface::surface_of(frame, options_.edge_margin_px);
+  require<Uninspectable>(!region.empty(), "the part is narrower than its edge margins");
+
+  Detection detection{.map = {cv::Mat1f::zeros(frame.grey.size())}};
+  std::vector<std::vector<Run>> class_runs(model_.marks.classes.size());
+  std::mutex results;
+  const std::vector<Window> windows = texture::windows_over(region, frame.origin);
+  parallel_for(static_cast<int>(windows.size()), [&](int index) {
+    const Window& window = windows[index];
+    const texture::Cues cues = measure_cues(frame, region, window, {options_.speed, model_.grey_level});
+    const CellScores cells = score_cells(cues, window, model_, options_.speed, search.limit);
+    const double peak = paint(cells.scores, window, region, detection.map.scores);
+    const std::scoped_lock lock{results};
+    detection.score = std::max(detection.score, peak);
+    note_classes(cells.classes, window, class_runs);
+  });
+
+  if (detection.score > search.limit) outline_defects(region, search, detection);
+  name_defects(model_.marks.classes, std::move(class_runs), detection.candidates);
+  add_chips(frame.part, options_.min_chip_depth_px, search, detection);
+  return detection;
+}
+
+std::vector<std::string> TextureDetector::classes() const {
+  std::vector<std::string> names{"defect", "chip"};
+  std::ranges::copy_if(model_.marks.classes, std::back_inserter(names),
+                       [](const std::string& name) { return name != "defect" && name != "chip"; });
+  return names;
+}
+
+std::vector<Setting> TextureDetector::settings() const {
+  TextureOptions options = options_;
+  return OptionTable{options}.describe();
+}
+
+}  // namespace blemish
