@@ -23,6 +23,7 @@ blemish::Recipe teach_set(const std::filesystem::path& folder, const SetArgument
   if (!arguments.masks) std::erase_if(samples, [](const auto& sample) { return !sample.good(); });
   blemish::TeachOptions options;
   blemish::OptionTable{options}.set("method", arguments.method);
+  options.start = blemish::start_for(options.method);
   for (const auto& [name, value] : arguments.settings) options.start.set(name, value);
   return blemish::teach(samples, options);
 }

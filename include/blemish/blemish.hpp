@@ -20,4 +20,5 @@
 #include "blemish/segment/otsu.hpp"
 #include "blemish/segment/part.hpp"
 #include "blemish/synth/board.hpp"
+#include "blemish/synth/fabric.hpp"
 #include "blemish/texture/features.hpp"

@@ -33,7 +33,7 @@ struct TeachCommand {
   void declare(CLI::App& app) {
     source.declare(app);
     add_text(app, "-o,--output", output, "RECIPE", "The file to write")->required();
-    add_text(app, "--method", method, "M", "surface; by default it is chosen from the samples");
+    add_text(app, "--method", method, "M", "surface or texture; by default it is chosen from the samples");
     settings.declare(app);
     add_threads(app);
     TeachOptions defaults;
@@ -47,6 +47,7 @@ struct TeachCommand {
   [[nodiscard]] Status run() const {
     TeachOptions options;
     OptionTable{options}.set("method", method);
+    options.start = start_for(options.method);
     for (const auto& [name, value] : settings.changes()) set_for_teaching(options, name, value);
     run_teaching(source, options, output);
     return Status::ok;

@@ -47,10 +47,11 @@ float paint(const cv::Mat1f& cells, const Window& window, const Region& surface,
   cv::Mat1f pixels;
   cv::resize(cells, pixels, cells.size() * cell_px, 0, 0, cv::INTER_CUBIC);
   const cv::Point corner = window.scored_corner();
+  const auto highest = static_cast<float>(cv::norm(cells, cv::NORM_INF));
   for (const Region core = surface & window.core; const Run& run : core.runs()) {
     const float* const first = &pixels(run.y - corner.y, run.begin - corner.x);
     std::transform(first, first + run.length(), &map(run.y, run.begin),
-                   [](float score) { return std::max(score, 0.0F); });
+                   [highest](float score) { return std::min(std::max(score, 0.0F), highest); });
   }
   return static_cast<float>(cv::norm(map(window.core & bounds(map)), cv::NORM_INF));
 }

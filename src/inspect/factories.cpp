@@ -1,12 +1,16 @@
 #include "blemish/inspect/factories.hpp"
 
 #include "blemish/detect/surface.hpp"
+#include "blemish/detect/texture.hpp"
 
 namespace blemish {
 
 Factories::Factories() {
   detectors[SurfaceDetector::type] = [](const Step& step) {
     return std::make_unique<SurfaceDetector>(SurfaceDetector::load(step));
+  };
+  detectors[TextureDetector::type] = [](const Step& step) {
+    return std::make_unique<TextureDetector>(TextureDetector::load(step));
   };
 }
 

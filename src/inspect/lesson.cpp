@@ -35,6 +35,10 @@ void Lesson::set_limit(const std::function<std::unique_ptr<Detector>(std::size_t
     const Search scores_only{.limit = std::numeric_limits<double>::max()};
     scores.push_back(detectors[index % folds()]->detect(frame, scores_only).score);
   });
+  set_limit(scores);
+}
+
+void Lesson::set_limit(const std::vector<double>& scores) {
 
   const Calibration calibration = calibrate_limit(scores, false_reject_rate);
   for (const std::size_t index : calibration.outliers) {

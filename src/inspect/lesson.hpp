@@ -34,6 +34,9 @@ struct Lesson {
   /// Sets the limit from the score of each good sample under `without(its fold)`, which gives a
   /// detector that was taught on the other folds alone.
   void set_limit(const std::function<std::unique_ptr<Detector>(std::size_t fold)>& without);
+
+  /// Sets the limit from a score for each good sample, under a model that was taught without it.
+  void set_limit(const std::vector<double>& scores);
 };
 
 /// The step that picks at most `count` of the samples, spread evenly.
@@ -44,5 +47,8 @@ struct Lesson {
 
 /// Replaces the recipe's surface step with a taught one, and sets the limit.
 void teach_surface(Lesson& lesson);
+
+/// Replaces the recipe's texture step with a taught one, and sets the limit.
+void teach_texture(Lesson& lesson);
 
 }  // namespace blemish

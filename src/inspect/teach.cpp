@@ -97,20 +97,28 @@ void try_defective(Lesson& lesson) {
 
 }  // namespace
 
+Recipe start_for(Method method, Recipe start) {
+  if (method == Method::texture && start.detectors.size() == 1 && start.detectors[0].type == "surface") {
+    start.detectors = {Step{.type = "texture"}};
+  }
+  return start;
+}
+
 Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options,
              const Progress& progress) {
   TeachOptions checked = options;
   OptionTable{checked}.validate();
   Lesson lesson{.good = {},
                 .defective = {},
-                .recipe = Inspector{options.start}.recipe(),
+                .recipe = Inspector{start_for(options.method, options.start)}.recipe(),
                 .false_reject_rate = options.false_reject_rate,
                 .progress = progress};
   expect_scenes(read_samples(samples, lesson), lesson);
+  const bool texture = options.method == Method::texture;
   lesson.note(
-      fmt::format("Taught the surface detector from {} good images{}.", lesson.good.size(),
-                  options.method == Method::automatic ? ", because it is the only method" : ""));
-  teach_surface(lesson);
+      fmt::format("Taught the {} detector from {} good images{}.", texture ? "texture" : "surface", lesson.good.size(),
+                  options.method == Method::automatic ? ", because it is the default" : ""));
+  (texture ? teach_texture : teach_surface)(lesson);
   if (!lesson.defective.empty()) try_defective(lesson);
   return lesson.recipe;
 }

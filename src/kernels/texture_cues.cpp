@@ -121,6 +121,18 @@ void cell_extremes(const cv::Mat1f& in, int side, cv::Mat1f& highest, cv::Mat1f&
   }
 }
 
+void keep_highest(std::span<const float> values, float gain, cv::Mat1f& top) {
+  const auto step = static_cast<std::ptrdiff_t>(top.step1());
+  for_each_vector<float>(top.cols, [=, first = top[0], rows = top.rows](auto d, int x) HWY_ATTR {
+    auto value = hn::Mul(hn::LoadU(d, &values[x]), hn::Set(d, gain));
+    for (int row = 0; row < rows; ++row) {
+      const auto held = hn::LoadU(d, first + row * step + x);
+      hn::StoreU(hn::Max(held, value), d, first + row * step + x);
+      value = hn::Min(held, value);
+    }
+  });
+}
+
 Moments trimmed_moments(std::span<const float> values, const float* weights, float centre,
                         float reach) {
   const Wide<float> d;
@@ -152,6 +164,7 @@ namespace blemish::kernels {
 HWY_EXPORT(sum_taps);
 HWY_EXPORT(patch_norms);
 HWY_EXPORT(cell_extremes);
+HWY_EXPORT(keep_highest);
 HWY_EXPORT(trimmed_moments);
 
 void sum_taps(const cv::Mat1f& in, std::span<const Tap> taps, cv::Mat1f& out) {
@@ -164,6 +177,10 @@ void patch_norms(const cv::Mat1f& in, const PatchMatrix& lower, cv::Mat1f& out) 
 
 void cell_extremes(const cv::Mat1f& in, int side, cv::Mat1f& highest, cv::Mat1f& deepest) {
   HWY_DYNAMIC_DISPATCH(cell_extremes)(in, side, highest, deepest);
+}
+
+void keep_highest(std::span<const float> values, float gain, cv::Mat1f& top) {
+  HWY_DYNAMIC_DISPATCH(keep_highest)(values, gain, top);
 }
 
 Moments trimmed_moments(std::span<const float> values, const float* weights, float centre,

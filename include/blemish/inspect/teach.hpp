@@ -9,7 +9,7 @@
 
 namespace blemish {
 
-enum class Method { automatic, surface };
+enum class Method { automatic, surface, texture };
 
 struct TeachOptions {
   Method method = Method::automatic;
@@ -18,10 +18,14 @@ struct TeachOptions {
 };
 
 inline void declare(OptionTable& table, TeachOptions& options) {
-  table.add("method", options.method, {"auto", "surface"}, "The kind of detector to teach");
+  table.add("method", options.method, {"auto", "surface", "texture"}, "The kind of detector to teach");
   table.add("false_reject_rate", options.false_reject_rate, {1e-6, 0.5},
             "The share of good parts that may be rejected");
 }
+
+/// `start`, with the method's untaught detector in place of the default one, so that `Recipe::set`
+/// takes that detector's settings.
+[[nodiscard]] Recipe start_for(Method method, Recipe start = {});
 
 /// Learns the surface from at least two good samples, and sets the limit from their scores, each
 /// under a model that was taught without it. Masks on defective samples tune the outlines of

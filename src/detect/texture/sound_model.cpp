@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "blemish/core/statistics.hpp"
+#include "blemish/detect/texture/kernels.hpp"
 #include "learn/blocks.hpp"
 
 namespace blemish::texture {
@@ -11,7 +12,7 @@ namespace {
 
 constexpr float least_spread = 1e-3F;  ///< Of a noiseless image, as a share of its brightness.
 constexpr float least_unit = 3;
-constexpr float odd_score = 1.5F;  ///< A cell of a good image above this is remembered.
+constexpr float odd_score = 1.8F;  ///< A cell of a good image above this is remembered.
 constexpr int oddities_a_window = 12;
 constexpr int most_oddities = 512;
 
@@ -32,14 +33,13 @@ cv::Mat1f traits_of(const cv::Mat1f& spreads, const cv::Vec3f& colour) {
   return traits;
 }
 
-/// For each cell, its highest cue.
+/// For each cell, the mean of its three highest cues: a flaw raises several, and chance only one.
 cv::Mat1f highest_cues(const Cues& cues, const cv::Mat1f& gains) {
-  cv::Mat1f highest = cv::Mat1f::zeros(cues.cover.size());
+  cv::Mat1f top = cv::Mat1f::zeros(3, cues.values.cols);
   for (int cue = 0; cue < cues.values.rows; ++cue) {
-    std::transform(highest[0], highest[0] + highest.total(), cues.values[cue], highest[0],
-                   [gain = gains(cue)](float most, float value) { return std::max(most, gain * value); });
+    kernels::keep_highest({cues.values[cue], cues.cover.total()}, gains(cue), top);
   }
-  return highest;
+  return cv::Mat1f{(top.row(0) + top.row(1) + top.row(2)) / 3}.reshape(1, cues.cover.rows);
 }
 
 /// The indices of the cells of `area` that score above `least`.
@@ -153,9 +153,7 @@ SoundModel SoundModel::fit(std::span<const WindowRecord* const> records) {
 }
 
 cv::Mat1f SoundModel::noise(const cv::Mat1f& spreads) const {
-  cv::Mat1f noise;
-  cv::max(spreads, spreads_, noise);
-  return noise;
+  return cv::max(static_cast<const cv::Mat&>(spreads), spreads_);
 }
 
 cv::Mat1f SoundModel::gains(const cv::Mat1f& spreads) const { return 1 / noise(spreads).mul(units_); }

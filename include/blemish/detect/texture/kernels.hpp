@@ -30,6 +30,9 @@ void patch_norms(const cv::Mat1f& in, const PatchMatrix& lower, cv::Mat1f& out);
 /// The highest value and the negated lowest one in each square of `side` pixels, which is 2 or 4.
 void cell_extremes(const cv::Mat1f& in, int side, cv::Mat1f& highest, cv::Mat1f& deepest);
 
+/// Sorts `gain` times each value into its column of `top`, whose rows hold the highest so far.
+void keep_highest(std::span<const float> values, float gain, cv::Mat1f& top);
+
 struct Moments {
   float mean = 0;
   float deviation = 0;
