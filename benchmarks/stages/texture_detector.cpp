@@ -36,7 +36,7 @@ Stage texture_detector_stage(const std::string& speed) {
                   });
                 }};
           },
-          {"awkward", "crop"}};
+          {"awkward", "large"}};
 }
 
 const Registration texture_detectors{{texture_detector_stage("full"), texture_detector_stage("fast")}};

@@ -16,8 +16,6 @@
 namespace blemish {
 namespace {
 
-double knob(const char* name, double value) { const char* s = std::getenv(name); return s ? std::atof(s) : value; }
-
 constexpr std::size_t most_voters = 4;
 
 /// The indices of the `count` highest priorities.
@@ -80,7 +78,7 @@ std::map<std::string, Region> places_of(const View& view, bool good) {
   std::map<std::string, Region> places;
   for (const Mark& mark : view.marks) {
     const Region near = mark.region & grown(view.window.core, texture::cell_px);
-    places[mark.class_name] = places[mark.class_name] | dilate(near, disc(knob("DIL", texture::cell_px)));
+    places[mark.class_name] = places[mark.class_name] | dilate(near, disc(texture::cell_px));
   }
   return places;
 }
@@ -137,12 +135,12 @@ void add_examples(const cv::Mat1f& rows, int label, double total_weight, Example
 
 Perceptron fit_voter(const std::vector<const Bag*>& sound, const Bags& defects, std::uint64_t seed,
                      const Progress& progress) {
-  const int rounds = knob("ROUNDS", 4);
-  const double defect_weight = knob("PW", 0.25);  ///< Against 1 for the sound surface.
+  constexpr int rounds = 4;
+  constexpr double defect_weight = 0.25;  ///< Against 1 for the sound surface.
   std::size_t defect_bags = 0;
   for (const auto& [name, of_class] : defects) defect_bags += of_class.size();
-  const int sound_count = std::max(static_cast<int>(knob("NEG", 2000) / sound.size()), 4);
-  const int defect_count = std::clamp(static_cast<int>(knob("POS", 2000) / defect_bags), 4, 64);
+  const int sound_count = std::max(static_cast<int>(2000 / sound.size()), 4);
+  const int defect_count = std::clamp(static_cast<int>(2000 / defect_bags), 4, 64);
 
   Perceptron voter;
   cv::Mat1f sound_rows;
@@ -153,13 +151,13 @@ Perceptron fit_voter(const std::vector<const Bag*>& sound, const Bags& defects, 
     add_examples(sound_rows, 0, 1, examples);
     for (int label = 1; const auto& [name, of_class] : defects) {
       for (const auto& [sample, bag] : of_class) {
-        const auto share = static_cast<int>(std::min<std::int64_t>(bag.cells / knob("SHARE", 4) + 1, defect_count));
+        const auto share = static_cast<int>(std::min<std::int64_t>(bag.cells / 4 + 1, defect_count));
         add_examples(draw(bag, last, round == 0 ? 2 * defect_count : share), label,
                      defect_weight / static_cast<double>(defect_bags), examples);
       }
       ++label;
     }
-    voter = Perceptron::fit(examples, {.hidden = (int)knob("HID", 32), .strength = knob("LAM", 0.03), .iterations = round + 1 < rounds ? 20 : (int)knob("IT", 50), .seed = seed}, progress);
+    voter = Perceptron::fit(examples, {.hidden = 32, .strength = 0.03, .iterations = round + 1 < rounds ? 20 : 50, .seed = seed}, progress);
   }
   return voter;
 }
@@ -190,7 +188,7 @@ texture::MarkModel learn_marks(const TextureLesson& teaching) {
   Bags sound;
   Bags defects;
   const std::size_t folds = std::min(most_voters, lesson.good.size());
-  for (int pass = 0; pass < knob("PASS", 2); ++pass) {
+  for (int pass = 0; pass < 2; ++pass) {
     gather(teaching, marked, model.voters, defects);
     if (defects.empty()) {
       lesson.note("No mark lies on a part that can be inspected, so the marks taught nothing.");

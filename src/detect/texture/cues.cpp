@@ -10,9 +10,9 @@
 namespace blemish::texture {
 namespace {
 
-constexpr int level_count = 5;
+constexpr int level_count = 4;
 constexpr int cell_level = 2;  ///< The level whose pixels are cells.
-static_assert(1 << cell_level == cell_px && 1 << (level_count - 1) == block_px);
+static_assert(1 << cell_level == cell_px && block_px % (1 << (level_count - 1)) == 0);
 
 /// A filter that gives two cues: its highs and its lows.
 struct Probe {
@@ -47,11 +47,10 @@ std::vector<Probe> make_probes(Speed speed) {
     add(Source::misfit, Shape::box(5, 5));
     if (level > 0) add(Source::red);
     if (level > 0) add(Source::blue);
-    if (level > 3) continue;
-    add(Source::misfit, Shape::box(13, 13));
-    add(Source::energy, Shape::box(7, 7));
+    if (level < 3) add(Source::energy, Shape::box(7, 7));
     add_lines(level, speed, probes);
-    if (level > 2) continue;
+    if (level > 1) continue;
+    add(Source::misfit, Shape::box(13, 13));
     for (const cv::Point2d direction : {cv::Point2d{1, 0}, {0, 1}}) {
       add(Source::dots, Shape::thread(direction, 9));
       add(Source::misfit, Shape::thread(direction, 5));
@@ -63,6 +62,14 @@ std::vector<Probe> make_probes(Speed speed) {
 const std::vector<Probe>& probes_for(Speed speed) {
   static const std::array probes{make_probes(Speed::full), make_probes(Speed::fast)};
   return probes.at(static_cast<std::size_t>(speed));
+}
+
+/// Whether a probe reads only within a few pixels of its cell.
+bool is_compact(const Probe& probe) {
+  constexpr int most_px = 7;
+  const auto reach = [](const Taps& taps) { return taps.empty() ? 0 : cv::norm(taps.back().offset); };
+  const double pixels = std::max({reach(probe.shape.first), reach(probe.shape.second), 2.0});
+  return !probe.chains && pixels * (1 << probe.level) <= most_px;
 }
 
 std::vector<std::vector<int>> make_groups(const std::vector<Probe>& probes) {
@@ -120,8 +127,8 @@ float centre_cue(std::span<float> cue, const cv::Mat1f& cover) {
 void take_shade(const Level& level, Cues& cues) {
   cv::divide(level.channels[0], level.weight + 1e-12, cues.shade);
   for (std::size_t index = 0; index < level.channels.size(); ++index) {
-    cues.colour.val[index] =
-        static_cast<float>(cv::sum(level.channels[index])[0] / cv::sum(level.weight)[0]);
+    const double mean = cv::sum(level.channels[index])[0] / cv::sum(level.weight)[0];
+    cues.look.val[index] = static_cast<float>(index == 0 ? mean : 3 * mean);
   }
 }
 
@@ -146,13 +153,16 @@ Cues measure_cues(const Frame& frame, const Region& surface, const Window& windo
   cv::Mat1f spare = make_plane(cells);
 
   for (int depth = 0, cue = 0; depth < level_count; ++depth) {
+    if (depth == 1) level.taper();
     if (depth > 0) level = level.halved();
     if (depth == cell_level) take_shade(level, cues);
     if (depth < probes.front().level) continue;
-    const Layers layers = split(level, depth > 0);
+    const auto [layers, correlations] = split(level, depth > 0);
+    if (cue == 0) std::ranges::copy(correlations, &cues.look(3));
     for (; cue < cues.values.rows && probes[cue / 2].level == depth; cue += 2) {
       const Probe& probe = probes[cue / 2];
       const Layer& layer = layers[static_cast<std::size_t>(probe.source)];
+      cues.compact.resize(cue + 2, is_compact(probe));
       if (layer.plane.empty()) {
         cues.values.rowRange(cue, cue + 2) = 0;
         continue;

@@ -43,16 +43,27 @@ class Rims {
   }
 
   /// Scales each rim down until its mean of |value|^power is no more than the whole region's.
-  /// A flaw that covers a small part of a rim still stands out.
+  /// The mean is clipped, so a flaw that covers a small part of a rim is not scaled away.
   void calm(cv::Mat1f& plane, int power) const {
     const double usual = cv::norm(plane, power == 1 ? cv::NORM_L1 : cv::NORM_L2SQR) / area_;
     for (const Region& rim : rims_) {
-      float sum = 0;
-      for_each_pixel(plane, rim, [&](float value) { sum += power == 1 ? value : value * value; });
-      const double allowed = usual * static_cast<double>(rim.area_px());
-      if (sum <= allowed) continue;
-      const auto gain = static_cast<float>(std::pow(allowed / sum, 1.0 / power));
+      float mean = std::numeric_limits<float>::infinity();
+      for (int pass = 0; pass < 3 && mean > usual; ++pass) {
+        float sum = 0;
+        for_each_pixel(plane, rim, [&](float value) {
+          sum += std::min(power == 1 ? value : value * value, 5 * mean);
+        });
+        mean = sum / static_cast<float>(std::max<std::int64_t>(rim.area_px(), 1));
+      }
+      if (mean <= usual) continue;
+      const auto gain = static_cast<float>(std::pow(usual / mean, 1.0 / power));
       for_each_pixel(plane, rim, [gain](float& value) { value *= gain; });
+    }
+  }
+
+ void taper(cv::Mat1f& plane) const {
+    for (std::size_t index = 0; index < rims_.size(); ++index) {
+      for_each_pixel(plane, rims_[index], [gain = index % 2 == 0 ? 0.25F : 0.7F](float& value) { value *= gain; });
     }
   }
 
@@ -94,6 +105,17 @@ Covariance patch_covariance(const cv::Mat1f& band, const Region& region) {
   }
   const double variance = cv::norm(band, cv::NORM_L2SQR) / static_cast<double>(region.area_px());
   return covariance + Covariance::eye() * (variance * (0.003 + 4.0 / patches.cols) + 1e-7);
+}
+
+std::array<float, 8> correlations_of(const Covariance& covariance) {
+  constexpr int centre = patch_area / 2;
+  std::array<float, 8> correlations{};
+  for (int index = 0; const int step : {1, patch_side - 1, patch_side, patch_side + 1}) {
+    for (const int other : {centre + step, centre + 2 * step}) {
+      correlations.at(index++) = static_cast<float>(covariance(centre, other) / covariance(centre, centre));
+    }
+  }
+  return correlations;
 }
 
 /// The inverse of the covariance's lower Cholesky factor: it makes patches white.
@@ -153,6 +175,12 @@ Level Level::read(const Frame& frame, const Region& surface, const cv::Rect& box
   return level;
 }
 
+void Level::taper() {
+  const Rims rims{region};
+  rims.taper(weight);
+  for (cv::Mat1f& channel : channels) rims.taper(channel);
+}
+
 Level Level::halved() {
   static const Shape binomial = Shape::separable({1, 4, 6, 4, 1});
   const cv::Size size = weight.size() / 2;
@@ -166,7 +194,7 @@ Level Level::halved() {
   return next;
 }
 
-Layers split(Level& level, bool with_colour) {
+Split split(Level& level, bool with_colour) {
   static const Shape surround =
       Shape::separable({1, 2, 3, 4, 5, 6, 7, 8, 9, 8, 7, 6, 5, 4, 3, 2, 1});
   const Rims rims{level.region};
@@ -191,7 +219,8 @@ Layers split(Level& level, bool with_colour) {
     return Layer{plane, mean};
   };
 
-  const Covariance whitening = whitening_of(patch_covariance(band, level.region));
+  const Covariance covariance = patch_covariance(band, level.region);
+  const Covariance whitening = whitening_of(covariance);
   cv::Mat1f dots = make_plane(band.size());
   kernels::sum_taps(band, dot_filter(whitening), dots);
   confine(dots);
@@ -201,14 +230,13 @@ Layers split(Level& level, bool with_colour) {
   confine(misfit);
   rims.calm(misfit, 1);
 
-  Layers layers{Layer{band}, centred(combine(std::multiplies{}, band, band)), Layer{dots},
-                centred(misfit)};
+  Split parts{{Layer{band}, centred(combine(std::multiplies{}, band, band)), Layer{dots}, centred(misfit)}, correlations_of(covariance)};
   for (std::size_t index = 1; with_colour && index < level.channels.size(); ++index) {
     cv::Mat1f colour = band_of(level.channels[index]);
     cv::scaleAdd(band, -colour.dot(band) / (band.dot(band) + 1e-12), colour, colour);
-    layers[static_cast<std::size_t>(Source::red) + index - 1].plane = colour;
+    parts.layers[static_cast<std::size_t>(Source::red) + index - 1].plane = colour;
   }
-  return layers;
+  return parts;
 }
 
 }  // namespace blemish::texture

@@ -20,6 +20,9 @@ struct Level {
   [[nodiscard]] static Level read(const Frame& frame, const Region& surface, const cv::Rect& box,
                                   double grey_level);
 
+  /// Fades the edges, so that a cut through a fine pattern does not show at coarser levels.
+  void taper();
+
   [[nodiscard]] Level halved();
 };
 
@@ -41,9 +44,12 @@ struct Layer {
   float mean = 0;
 };
 
-using Layers = std::array<Layer, 6>;
+struct Split {
+  std::array<Layer, 6> layers;        ///< By source.
+  std::array<float, 8> correlations;  ///< Of the band, one and two pixels apart in four directions.
+};
 
-/// The layer of each source. The colours are left out unless `with_colour`.
-[[nodiscard]] Layers split(Level& level, bool with_colour);
+/// The colours are left out unless `with_colour`.
+[[nodiscard]] Split split(Level& level, bool with_colour);
 
 }  // namespace blemish::texture

@@ -25,21 +25,30 @@ cv::Mat1f column_quantiles(const cv::Mat1f& rows, double q) {
   return quantiles;
 }
 
-/// What describes a window as a whole. Shifts of colour are much smaller than those of the others.
-cv::Mat1f traits_of(const cv::Mat1f& spreads, const cv::Vec3f& colour) {
+/// All that describes a window as a whole.
+cv::Mat1f traits_of(const cv::Mat1f& spreads, const Look& look) {
   cv::Mat1f traits;
   cv::log(spreads + 2 * least_spread, traits);
-  cv::hconcat(traits, cv::Matx13f{colour[0], 3 * colour[1], 3 * colour[2]}, traits);
+  cv::hconcat(traits, cv::Mat1f(look), traits);
   return traits;
 }
 
 /// For each cell, the mean of its three highest cues: a flaw raises several, and chance only one.
-cv::Mat1f highest_cues(const Cues& cues, const cv::Mat1f& gains) {
+struct Evidence {
+  cv::Mat1f compact;  ///< Among the compact cues.
+  cv::Mat1f all;
+};
+
+Evidence weigh(const Cues& cues, const cv::Mat1f& gains) {
   cv::Mat1f top = cv::Mat1f::zeros(3, cues.values.cols);
-  for (int cue = 0; cue < cues.values.rows; ++cue) {
-    kernels::keep_highest({cues.values[cue], cues.cover.total()}, gains(cue), top);
-  }
-  return cv::Mat1f{(top.row(0) + top.row(1) + top.row(2)) / 3}.reshape(1, cues.cover.rows);
+  const auto add = [&](bool compact) {
+    for (int cue = 0; cue < cues.values.rows; ++cue) {
+      if (cues.compact[cue] != compact) continue;
+      kernels::keep_highest({cues.values[cue], cues.cover.total()}, gains(cue), top);
+    }
+    return cv::Mat1f{(top.row(0) + top.row(1) + top.row(2)) / 3}.reshape(1, cues.cover.rows);
+  };
+  return {add(true), add(false)};
 }
 
 /// The indices of the cells of `area` that score above `least`.
@@ -100,22 +109,42 @@ std::vector<int> pick_unlike(const cv::Mat1f& logs, int count) {
   return picked;
 }
 
-/// Long and wide filters answer far around a strong flaw. This dims what is near a much higher
-/// score, and leaves that alone, so that an outline fits its flaw.
-void dim_halos(cv::Mat1f& scores) {
-  constexpr int reach_cells = 16;
+cv::Mat1f peaks_nearby(const cv::Mat1f& scores) {
+  constexpr int reach_cells = 20;  // That of the longest filter.
   cv::Mat1f peaks;
   cv::dilate(scores, peaks, cv::Mat1b::ones(2 * reach_cells + 1, 2 * reach_cells + 1));
-  std::transform(scores[0], scores[0] + scores.total(), peaks[0], scores[0], [](float own, float peak) {
-    const float share = std::min(own / (0.7F * peak + 1e-6F), 1.0F);
-    return own * share * share;
-  });
+  return peaks;
+}
+
+/// A score that is well below a peak which may have caused it fades quickly.
+float dimmed(float score, float peak) {
+  const float share = std::min(score / (0.7F * peak + 1e-6F), 1.0F);
+  return score * share * share;
+}
+
+/// Long and wide filters answer far around a flaw. This keeps each peak, and fits the scores around
+/// it to the flaw: where the compact cues see it clearly, they draw it.
+void trim_halos(cv::Mat1f& scores, const cv::Mat1f& compact) {
+  constexpr float clear = 2;
+  cv::Mat1f shape;
+  cv::min(static_cast<const cv::Mat&>(compact), scores, shape);
+  const cv::Mat1f peaks = peaks_nearby(scores);
+  const cv::Mat1f shape_peaks = peaks_nearby(shape);
+  for (std::size_t cell = 0; cell < scores.total(); ++cell) {
+    float& score = scores[0][cell];
+    const float peak = peaks[0][cell];
+    if (const float top = shape_peaks[0][cell]; top > std::max(clear, peak / 4) && score < peak) {
+      const float share = std::max(shape[0][cell] - 1, 0.0F) / (top - 1);
+      score = shape[0][cell] + (peak - top) * share * share;
+    }
+    score = dimmed(score, peak);
+  }
 }
 
 }  // namespace
 
 WindowRecord WindowRecord::of(const Cues& cues, const Window& window) {
-  WindowRecord record{cues.spreads, cv::Mat1f(cues.spreads.size()), cues.colour};
+  WindowRecord record{cues.spreads, cv::Mat1f(cues.spreads.size()), cues.look};
   for (int cue = 0; cue < record.peaks.cols; ++cue) {
     double peak = 0;
     cv::minMaxIdx(cues.image(cue)(window.core_cells()), nullptr, &peak);
@@ -131,7 +160,7 @@ SoundModel SoundModel::fit(std::span<const WindowRecord* const> records) {
   cv::Mat1f traits;
   for (const WindowRecord* record : records) {
     spreads.push_back(record->spreads);
-    traits.push_back(traits_of(record->spreads, record->colour));
+    traits.push_back(traits_of(record->spreads, record->look));
   }
   model.spreads_ = cv::max(column_quantiles(spreads, 0.5), least_spread);
   cv::vconcat(column_quantiles(traits, 0), column_quantiles(traits, 1), model.range_);
@@ -167,14 +196,16 @@ float SoundModel::peak(const WindowRecord& record) const {
 cv::Mat1f SoundModel::oddities(const Cues& cues, const Window& window) const {
   const cv::Mat1f scale = gains(cues.spreads);
   const cv::Mat1f rows =
-      rows_of_cells(cues, cells_above(highest_cues(cues, scale), window.core_cells(), odd_score));
+      rows_of_cells(cues, cells_above(weigh(cues, scale).all, window.core_cells(), odd_score));
   return pick_rows(rows, pick_unlike(excesses(rows, scale), oddities_a_window));
 }
 
 float SoundModel::novelty(const Cues& cues) const {
-  const cv::Mat1f traits = traits_of(cues.spreads, cues.colour);
+  const cv::Mat1f traits = traits_of(cues.spreads, cues.look);
   float most = 0;
   for (int index = 0; index < traits.cols; ++index) {
+    // The spread of a wide cue rests on few independent values.
+    if (index < cues.values.rows && !cues.compact[index]) continue;
     const float low = range_(0, index);
     const float high = range_(1, index);
     const float outside = std::max(low - traits(index), traits(index) - high);
@@ -209,10 +240,11 @@ void SoundModel::excuse(const Cues& cues, const Window& window, cv::Mat1f& score
 }
 
 cv::Mat1f SoundModel::score(const Cues& cues, const Window& window) const {
-  cv::Mat1f scores = highest_cues(cues, gains(cues.spreads));
+  auto [compact, scores] = weigh(cues, gains(cues.spreads));
   excuse(cues, window, scores);
-  dim_halos(scores);
-  return cv::max(scores, novelty(cues));
+  trim_halos(scores, compact);
+  // One strong flaw also changes the traits of its window.
+  return cv::max(scores, dimmed(novelty(cues), static_cast<float>(cv::norm(scores, cv::NORM_INF))));
 }
 
 void SoundModel::save(Arrays& arrays) const {
@@ -227,7 +259,7 @@ SoundModel SoundModel::load(const Arrays& arrays) {
   model.spreads_ = load_array(arrays, "spreads", 1);
   const int cues = model.spreads_.cols;
   model.units_ = load_array(arrays, "units", 1, cues);
-  model.range_ = load_array(arrays, "range", 2, cues + 3);
+  model.range_ = load_array(arrays, "range", 2, cues + Look::cols);
   if (arrays.contains("memory")) model.memory_ = load_array(arrays, "memory", cues);
   require(cv::checkRange(model.spreads_, true, nullptr, least_spread) &&
               cv::checkRange(model.units_, true, nullptr, least_unit) &&

@@ -19,13 +19,20 @@ struct Optics {
   double grey_level = 128;  ///< The usual one. Contrast is relative down to a quarter of it.
 };
 
+/// Of a whole window: the means of its shade and of two opponent colours, then how its pixels
+/// correlate at eight small offsets. A change of 0.2 in any of them is slight.
+using Look = cv::Matx<float, 1, 11>;
+
 /// The cues of one window. A cue is a filter's highest or lowest response in each cell.
 struct Cues {
   cv::Mat1f values;   ///< A row for each cue, a column for each cell; less the cue's usual value.
   cv::Mat1f spreads;  ///< One row: how much each cue varies over the window, outliers aside.
   cv::Mat1f cover;    ///< For each cell, as an image, the share that lies on the surface.
   cv::Mat1f shade;    ///< For each cell, as an image, the logarithm of its relative brightness.
-  cv::Vec3f colour;   ///< The window's means of `shade` and of two opponent colours.
+  Look look;
+  std::vector<bool> compact;  ///< For each cue, whether it reads only within a few pixels of its cell.
+
+
 
   /// One row of `values`, as an image of cells.
   [[nodiscard]] cv::Mat1f image(int cue) const { return values.row(cue).reshape(1, cover.rows); }

@@ -11,7 +11,7 @@ namespace blemish::texture {
 struct WindowRecord {
   cv::Mat1f spreads;
   cv::Mat1f peaks;  ///< One row: the highest value in the core.
-  cv::Vec3f colour;
+  Look look;
   cv::Mat1f oddities{};  ///< A row for each of a few cells that stand out.
 
   [[nodiscard]] static WindowRecord of(const Cues& cues, const Window& window);

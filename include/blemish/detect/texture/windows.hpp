@@ -11,7 +11,7 @@
 namespace blemish::texture {
 
 inline constexpr int cell_px = 4;       ///< The side of the squares that get a score.
-inline constexpr int block_px = 16;     ///< The side of a pixel of the coarsest level.
+inline constexpr int block_px = 16;     ///< Windows are made of squares of this side.
 inline constexpr int core_px = 256;     ///< The step of the grid.
 inline constexpr int overlap_px = 32;   ///< How far a window reads beyond its core.
 
