@@ -25,7 +25,8 @@ int main() try {
 
   // With your own images: blemish::load_samples("denim/train", "denim/masks").
   std::vector<blemish::Sample> samples = blemish::generate_fabrics(16);
-  for (const auto& marked : blemish::generate_fabrics(4, {.seed = 50, .defects = {{FabricFlaw::hole}}})) {
+  for (const auto& marked :
+       blemish::generate_fabrics(4, {.seed = 50, .defects = {{FabricFlaw::hole}}})) {
     samples.push_back(marked);
   }
   const blemish::Recipe recipe = blemish::teach(samples, {.method = blemish::Method::texture});

@@ -24,12 +24,16 @@ Stage texture_detector_stage(const std::string& speed) {
 
             const cv::Point hole = cv::Point{input.size()} / 2;
             const blemish::Frame frame = blemish::make_frame(
-                blemish::generate_fabric({.seed = 100, .size = input.size(), .defects = {{.centre = hole}}}).image);
+                blemish::generate_fabric(
+                    {.seed = 100, .size = input.size(), .defects = {{.centre = hole}}})
+                    .image);
             const auto found = std::make_shared<blemish::Detection>();
             const auto blurred = std::make_shared<cv::Mat>();
             return Contest{
                 [=, limit = recipe.options.limit] { *found = detector.detect(frame, {limit}); },
-                [=] { cv::blur(frame.grey, *blurred, {31, 31}); },
+                [=] {
+                  cv::blur(frame.grey, *blurred, {31, 31});
+                },
                 [=] {
                   return std::ranges::any_of(found->candidates, [&](const auto& candidate) {
                     return candidate.region.contains(hole);
@@ -39,7 +43,8 @@ Stage texture_detector_stage(const std::string& speed) {
           {"awkward", "large"}};
 }
 
-const Registration texture_detectors{{texture_detector_stage("full"), texture_detector_stage("fast")}};
+const Registration texture_detectors{
+    {texture_detector_stage("full"), texture_detector_stage("fast")}};
 
 }  // namespace
 }  // namespace bench

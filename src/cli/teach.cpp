@@ -33,7 +33,8 @@ struct TeachCommand {
   void declare(CLI::App& app) {
     source.declare(app);
     add_text(app, "-o,--output", output, "RECIPE", "The file to write")->required();
-    add_text(app, "--method", method, "M", "surface or texture; by default it is chosen from the samples");
+    add_text(app, "--method", method, "M",
+             "surface or texture; by default it is chosen from the samples");
     settings.declare(app);
     add_threads(app);
     TeachOptions defaults;

@@ -57,7 +57,8 @@ float paint(const cv::Mat1f& cells, const Window& window, const Region& surface,
 }
 
 /// Adds the pixels of the cells that have a class to that class's runs.
-void note_classes(const cv::Mat1i& classes, const Window& window, std::vector<std::vector<Run>>& runs) {
+void note_classes(const cv::Mat1i& classes, const Window& window,
+                  std::vector<std::vector<Run>>& runs) {
   const cv::Point corner = window.scored_corner();
   for (int y = 0; y < classes.rows * cell_px; ++y) {
     for (int x = 0; x < classes.cols; ++x) {
@@ -104,10 +105,13 @@ void name_defects(const std::vector<std::string>& names, std::vector<std::vector
 void add_chips(const Part& part, double min_depth_px, const Search& search, Detection& detection) {
   for (const auto& notch : surface::score_notches(part, min_depth_px)) {
     detection.score = std::max(detection.score, notch.score);
-    for (const Region seen = notch.region & bounds(detection.map.scores); const Run& run : seen.runs()) {
-      std::fill_n(&detection.map.scores(run.y, run.begin), run.length(), static_cast<float>(notch.score));
+    for (const Region seen = notch.region & bounds(detection.map.scores);
+         const Run& run : seen.runs()) {
+      std::fill_n(&detection.map.scores(run.y, run.begin), run.length(),
+                  static_cast<float>(notch.score));
     }
-    if (notch.score > search.limit) detection.candidates.push_back({notch.region, notch.score, "chip"});
+    if (notch.score > search.limit)
+      detection.candidates.push_back({notch.region, notch.score, "chip"});
   }
 }
 
@@ -116,11 +120,13 @@ void add_chips(const Part& part, double min_depth_px, const Search& search, Dete
 TextureDetector::TextureDetector(const TextureOptions& options, TextureModel model)
     : options_(options), model_(std::move(model)) {
   OptionTable{options_, "texture."}.validate();
-  require(model_.grey_level > 0, "the taught grey level must be positive, but is ", model_.grey_level);
+  require(model_.grey_level > 0, "the taught grey level must be positive, but is ",
+          model_.grey_level);
   require(model_.sound.cues() == 0 || model_.sound.cues() == texture::cue_count(options_.speed),
           "the texture was taught at another texture.speed; teach it again with this one");
   for (const Perceptron& voter : model_.marks.voters) {
-    require(voter.features() == texture::feature_count(options_.speed), "the taught marks are damaged");
+    require(voter.features() == texture::feature_count(options_.speed),
+            "the taught marks are damaged");
   }
 }
 
@@ -130,9 +136,10 @@ TextureDetector TextureDetector::load(const Step& step) {
   TextureOptions options;
   OptionTable{options, "texture."}.set(step.settings);
   if (step.arrays.empty()) return TextureDetector{options};
-  return TextureDetector{options, {.grey_level = load_array(step.arrays, "grey_level", 1, 1)(0),
-                                   .sound = texture::SoundModel::load(step.arrays),
-                                   .marks = texture::MarkModel::load(step.arrays)}};
+  return TextureDetector{options,
+                         {.grey_level = load_array(step.arrays, "grey_level", 1, 1)(0),
+                          .sound = texture::SoundModel::load(step.arrays),
+                          .marks = texture::MarkModel::load(step.arrays)}};
 }
 
 Step TextureDetector::save() const {
@@ -156,7 +163,8 @@ Detection TextureDetector::detect(const Frame& frame, const Search& search) cons
   const std::vector<Window> windows = texture::windows_over(region, frame.origin);
   parallel_for(static_cast<int>(windows.size()), [&](int index) {
     const Window& window = windows[index];
-    const texture::Cues cues = measure_cues(frame, region, window, {options_.speed, model_.grey_level});
+    const texture::Cues cues =
+        measure_cues(frame, region, window, {options_.speed, model_.grey_level});
     const CellScores cells = score_cells(cues, window, model_, options_.speed, search.limit);
     const double peak = paint(cells.scores, window, region, detection.map.scores);
     const std::scoped_lock lock{results};

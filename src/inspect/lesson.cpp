@@ -39,7 +39,6 @@ void Lesson::set_limit(const std::function<std::unique_ptr<Detector>(std::size_t
 }
 
 void Lesson::set_limit(const std::vector<double>& scores) {
-
   const Calibration calibration = calibrate_limit(scores, false_reject_rate);
   for (const std::size_t index : calibration.outliers) {
     note(

@@ -98,7 +98,8 @@ void try_defective(Lesson& lesson) {
 }  // namespace
 
 Recipe start_for(Method method, Recipe start) {
-  if (method == Method::texture && start.detectors.size() == 1 && start.detectors[0].type == "surface") {
+  if (method == Method::texture && start.detectors.size() == 1 &&
+      start.detectors[0].type == "surface") {
     start.detectors = {Step{.type = "texture"}};
   }
   return start;
@@ -116,7 +117,8 @@ Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options,
   expect_scenes(read_samples(samples, lesson), lesson);
   const bool texture = options.method == Method::texture;
   lesson.note(
-      fmt::format("Taught the {} detector from {} good images{}.", texture ? "texture" : "surface", lesson.good.size(),
+      fmt::format("Taught the {} detector from {} good images{}.", texture ? "texture" : "surface",
+                  lesson.good.size(),
                   options.method == Method::automatic ? ", because it is the default" : ""));
   (texture ? teach_texture : teach_surface)(lesson);
   if (!lesson.defective.empty()) try_defective(lesson);

@@ -34,7 +34,8 @@ struct Shortlist {
   cv::Mat1f rows{};
   std::vector<float> priorities{};
 
-  void offer(const cv::Mat1f& all, const std::vector<int>& cells, std::vector<float> ranks, int size) {
+  void offer(const cv::Mat1f& all, const std::vector<int>& cells, std::vector<float> ranks,
+             int size) {
     for (const int at : highest_of(ranks, size)) {
       rows.push_back(all.row(cells[at]));
       priorities.push_back(ranks[at]);
@@ -66,7 +67,8 @@ std::vector<int> cells_under(const Region& region, const View& view) {
   std::vector<int> indices;
   for (const Run& run : cells.runs()) {
     for (int x = run.begin; x < run.end; ++x) {
-      if (view.cues.cover(run.y, x) > 0) indices.push_back((run.y - area.y) * area.width + x - area.x);
+      if (view.cues.cover(run.y, x) > 0)
+        indices.push_back((run.y - area.y) * area.width + x - area.x);
     }
   }
   return indices;
@@ -97,9 +99,12 @@ void gather(const TextureLesson& teaching, const std::vector<const Sample*>& sam
       const std::vector<int> cells = cells_under(place, view);
       if (cells.empty()) continue;
       if (rows.empty()) {
-        rows = describe_cells(view.cues, sound.noise(view.cues.spreads), view.window, teaching.options.speed);
-        suspicion = voters.empty() ? sound.score(view.cues, view.window)(view.window.scored_cells()).clone()
-                                   : texture::consult(voters.subspan(view.sample % voters.size(), 1), rows).log_odds;
+        rows = describe_cells(view.cues, sound.noise(view.cues.spreads), view.window,
+                              teaching.options.speed);
+        suspicion =
+            voters.empty()
+                ? sound.score(view.cues, view.window)(view.window.scored_cells()).clone()
+                : texture::consult(voters.subspan(view.sample % voters.size(), 1), rows).log_odds;
       }
       Bag& bag = bags[name][view.sample];
       std::vector<float> ranks(cells.size());
@@ -151,13 +156,17 @@ Perceptron fit_voter(const std::vector<const Bag*>& sound, const Bags& defects, 
     add_examples(sound_rows, 0, 1, examples);
     for (int label = 1; const auto& [name, of_class] : defects) {
       for (const auto& [sample, bag] : of_class) {
-        const auto share = static_cast<int>(std::min<std::int64_t>(bag.cells / 4 + 1, defect_count));
+        const auto share =
+            static_cast<int>(std::min<std::int64_t>(bag.cells / 4 + 1, defect_count));
         add_examples(draw(bag, last, round == 0 ? 2 * defect_count : share), label,
                      defect_weight / static_cast<double>(defect_bags), examples);
       }
       ++label;
     }
-    voter = Perceptron::fit(examples, {.hidden = 32, .strength = 0.03, .iterations = round + 1 < rounds ? 20 : 50, .seed = seed}, progress);
+    voter = Perceptron::fit(
+        examples,
+        {.hidden = 32, .strength = 0.03, .iterations = round + 1 < rounds ? 20 : 50, .seed = seed},
+        progress);
   }
   return voter;
 }
@@ -169,7 +178,8 @@ texture::MarkModel learn_marks(const TextureLesson& teaching) {
   std::vector<const Sample*> marked;
   std::ranges::copy_if(lesson.defective, std::back_inserter(marked), &Sample::marked);
   if (const std::size_t bare = lesson.defective.size() - marked.size(); bare > 0) {
-    lesson.note(fmt::format("{} defective images have no mask or box, so they taught nothing.", bare));
+    lesson.note(
+        fmt::format("{} defective images have no mask or box, so they taught nothing.", bare));
   }
   if (marked.empty()) return {};
 
@@ -179,7 +189,8 @@ texture::MarkModel learn_marks(const TextureLesson& teaching) {
   marked.clear();
   for (const auto& [label, samples] : by_label) {
     const std::size_t most = std::max<std::size_t>(512 / by_label.size(), 1);
-    std::ranges::copy(samples_at(samples, spread_over(samples.size(), most)), std::back_inserter(marked));
+    std::ranges::copy(samples_at(samples, spread_over(samples.size(), most)),
+                      std::back_inserter(marked));
   }
   const std::vector<std::size_t> chosen = spread_over(lesson.good.size(), 512);
   const std::vector<const Sample*> good = samples_at(lesson.good, chosen);
@@ -205,9 +216,10 @@ texture::MarkModel learn_marks(const TextureLesson& teaching) {
     }
   }
   for (const auto& [name, of_class] : defects) model.classes.push_back(name);
-  lesson.note(fmt::format(
-      "Learned {} from {} marked images. They will fare better than new defects: judge the recipe on others.",
-      fmt::join(model.classes, ", "), marked.size()));
+  lesson.note(
+      fmt::format("Learned {} from {} marked images. They will fare better than new defects: judge "
+                  "the recipe on others.",
+                  fmt::join(model.classes, ", "), marked.size()));
   return model;
 }
 

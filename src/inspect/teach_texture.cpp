@@ -63,8 +63,8 @@ HeldOutPeaks score_held_out(const TextureLesson& teaching, const Survey& survey)
   std::vector<SoundModel> without;
   for (std::size_t fold = 0; fold < lesson.folds(); ++fold) {
     report_progress(lesson.progress, "fitting", fold, lesson.folds());
-    without.push_back(
-        survey.fit([&](std::size_t owner) { return fold_of(owner, count, lesson.folds()) != fold; }));
+    without.push_back(survey.fit(
+        [&](std::size_t owner) { return fold_of(owner, count, lesson.folds()) != fold; }));
   }
   HeldOutPeaks peaks{std::vector(count, 0.0), std::vector(count, -1e9), std::vector(count, 0.0)};
   const auto raise = [](double& peak, const cv::Mat1f& scores, const cv::Mat1f& cover) {
@@ -78,14 +78,15 @@ HeldOutPeaks score_held_out(const TextureLesson& teaching, const Survey& survey)
     const cv::Mat1f cover = view.cues.cover(area);
     const SoundModel& model = without[fold_of(view.sample, count, lesson.folds())];
     raise(peaks.sound[view.sample], model.score(view.cues, view.window)(area), cover);
-    for (const auto& notch : surface::score_notches(view.frame.part, teaching.options.min_chip_depth_px)) {
+    for (const auto& notch :
+         surface::score_notches(view.frame.part, teaching.options.min_chip_depth_px)) {
       peaks.chips[view.sample] = std::max(peaks.chips[view.sample], notch.score);
     }
     if (voters.empty()) return;
-    const texture::Opinion opinion = texture::consult(
-        voters.subspan(fold_of(view.sample, count, voters.size()), 1),
-        describe_cells(view.cues, teaching.model.sound.noise(view.cues.spreads), view.window,
-                       teaching.options.speed));
+    const texture::Opinion opinion =
+        texture::consult(voters.subspan(fold_of(view.sample, count, voters.size()), 1),
+                         describe_cells(view.cues, teaching.model.sound.noise(view.cues.spreads),
+                                        view.window, teaching.options.speed));
     raise(peaks.log_odds[view.sample], opinion.log_odds.reshape(1, area.height), cover);
   });
   return peaks;
@@ -106,7 +107,8 @@ SoundModel fit_believable(const Survey& survey, const std::vector<double>& score
   }
   std::vector<std::string> recurring;
   for (std::size_t index = 0; index < raw.size(); ++index) {
-    if (raw[index] > 3 * median(raw) && !flawed.contains(index)) recurring.push_back(lesson.good[index]->name);
+    if (raw[index] > 3 * median(raw) && !flawed.contains(index))
+      recurring.push_back(lesson.good[index]->name);
   }
   if (const std::size_t count = recurring.size(); count > 0) {
     recurring.resize(std::min<std::size_t>(count, 5));
@@ -153,7 +155,8 @@ void TextureLesson::for_each_view(std::string_view stage, const std::vector<cons
       report_progress(lesson.progress, stage, sample, samples.size());
       std::vector<texture::Cues> batch(std::min(batch_size, chosen.size() - first));
       parallel_for(static_cast<int>(batch.size()), [&](int at) {
-        batch[at] = measure_cues(frame, region, windows[chosen[first + at]], {options.speed, model.grey_level});
+        batch[at] = measure_cues(frame, region, windows[chosen[first + at]],
+                                 {options.speed, model.grey_level});
       });
       for (std::size_t at = 0; at < batch.size(); ++at) {
         work({sample, frame, marks, windows[chosen[first + at]], batch[at]});
@@ -168,7 +171,8 @@ void teach_texture(Lesson& lesson) {
           "the recipe to start from must have the texture detector and no other");
   Step& step = lesson.recipe.detectors.front();
   // The model holds floats, as its file will, so that reloading changes no score.
-  TextureLesson teaching{lesson, TextureDetector::load(step).options(),
+  TextureLesson teaching{lesson,
+                         TextureDetector::load(step).options(),
                          {.grey_level = static_cast<float>(std::max(lesson.grey_level, 1e-6))}};
   TextureModel& model = teaching.model;
 
@@ -184,7 +188,8 @@ void teach_texture(Lesson& lesson) {
   std::ranges::transform(scores, peaks.chips, scores.begin(), std::ranges::max);
   lesson.set_limit(scores);
   if (lesson.good.size() < 10) {
-    lesson.note("Fewer than 10 good images show little of how a texture varies: expect false rejects.");
+    lesson.note(
+        "Fewer than 10 good images show little of how a texture varies: expect false rejects.");
   }
   step = TextureDetector{teaching.options, model}.save();
 }

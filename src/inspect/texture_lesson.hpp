@@ -43,10 +43,11 @@ struct TextureLesson {
   return indices;
 }
 
-[[nodiscard]] inline std::vector<const Sample*> samples_at(const std::vector<const Sample*>& samples,
-                                                           const std::vector<std::size_t>& indices) {
+[[nodiscard]] inline std::vector<const Sample*> samples_at(
+    const std::vector<const Sample*>& samples, const std::vector<std::size_t>& indices) {
   std::vector<const Sample*> picked(indices.size());
-  std::ranges::transform(indices, picked.begin(), [&](std::size_t index) { return samples[index]; });
+  std::ranges::transform(indices, picked.begin(),
+                         [&](std::size_t index) { return samples[index]; });
   return picked;
 }
 

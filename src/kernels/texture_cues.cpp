@@ -15,8 +15,8 @@ namespace blemish::kernels::HWY_NAMESPACE {
 
 using Places = std::array<int, 4>;
 
-/// Calls `step(tag, y, places)` until every pixel of `out` has been in one of the vectors that start
-/// at `places`. Working on four at once hides the latency of their sums.
+/// Calls `step(tag, y, places)` until every pixel of `out` has been in one of the vectors that
+/// start at `places`. Working on four at once hides the latency of their sums.
 template <class Step>
 HWY_INLINE void for_each_four_vectors(cv::Size size, const Step& step) {
   const auto run = [&](auto d) HWY_ATTR {
@@ -61,8 +61,10 @@ void sum_taps(const cv::Mat1f& in, std::span<const Tap> taps, cv::Mat1f& out) {
   for_each_four_vectors(in.size(), [&](auto d, int y, const Places& x) HWY_ATTR {
     sum_terms(
         d, static_cast<int>(taps.size()),
-        [&, row = in[y]](int index) { return std::pair{taps[index].weight, row + offsets[index]}; }, x,
-        [&, row = out[y]](int k, auto sum) HWY_ATTR { hn::StoreU(sum, d, row + x[k]); });
+        [&, row = in[y]](int index) {
+          return std::pair{taps[index].weight, row + offsets[index]};
+        },
+        x, [&, row = out[y]](int k, auto sum) HWY_ATTR { hn::StoreU(sum, d, row + x[k]); });
   });
 }
 
@@ -77,10 +79,15 @@ void patch_norms(const cv::Mat1f& in, const PatchMatrix& lower, cv::Mat1f& out) 
     const float* const corner = in[y] - patch_side / 2 * (step + 1);
     for (int row = 0; row < patch_area; ++row) {
       const float* const pixel = corner + row / patch_side * step + row % patch_side;
-      for (int k = 0; k < 4; ++k) hn::Store(hn::LoadU(d, pixel + x[k]), d, &patches[row][packed[k]]);
+      for (int k = 0; k < 4; ++k)
+        hn::Store(hn::LoadU(d, pixel + x[k]), d, &patches[row][packed[k]]);
       sum_terms(
-          d, row + 1, [&](int column) { return std::pair{lower(row, column), patches[column].data()}; },
-          packed, [&](int k, auto sum) HWY_ATTR {
+          d, row + 1,
+          [&](int column) {
+            return std::pair{lower(row, column), patches[column].data()};
+          },
+          packed,
+          [&](int k, auto sum) HWY_ATTR {
             hn::Store(hn::MulAdd(sum, sum, hn::Load(d, &norms[packed[k]])), d, &norms[packed[k]]);
           });
     }

@@ -15,7 +15,8 @@ std::string name_of(FabricFlaw kind) {
 }
 
 void validate_fabric(const FabricOptions& options) {
-  require(!options.size.empty() && std::max(options.size.width, options.size.height) <= limits::image_side &&
+  require(!options.size.empty() &&
+              std::max(options.size.width, options.size.height) <= limits::image_side &&
               std::int64_t{options.size.width} * options.size.height <= limits::image_pixels,
           "size must be that of a valid image, but is ", options.size);
   require(options.thread_px >= 2, "thread_px must be at least 2, but is ", options.thread_px);
@@ -30,7 +31,9 @@ void validate_fabric(const FabricOptions& options) {
 class Threads {
  public:
   Threads(int extent_px, double pitch_px, cv::RNG& random)
-      : pitch_px_(pitch_px), shift_(random.uniform(2.0, 6.0)), wave_(random.uniform(0.0, 6.0)),
+      : pitch_px_(pitch_px),
+        shift_(random.uniform(2.0, 6.0)),
+        wave_(random.uniform(0.0, 6.0)),
         shades_(static_cast<std::size_t>(extent_px / pitch_px) + 8) {
     random.fill(shades_, cv::RNG::NORMAL, 1, 0.025);
   }
@@ -63,7 +66,8 @@ cv::Mat3f weave(const FabricOptions& options, cv::RNG& random) {
     for (int x = 0; x < cloth.cols; ++x) {
       const Threads::Hit down = warp.at(x, y);
       const Threads::Hit across = weft.at(y, x);
-      cloth(y, x) = (down.thread + across.thread) % 4 < 2 ? warp_colour * down.light : weft_colour * across.light;
+      cloth(y, x) = (down.thread + across.thread) % 4 < 2 ? warp_colour * down.light
+                                                          : weft_colour * across.light;
     }
   }
   cv::GaussianBlur(cloth, cloth, {}, 0.7);
@@ -82,7 +86,8 @@ cv::Vec3f spoiled(FabricFlaw kind, const cv::Vec3f& own, const cv::Vec3f& usual)
 }
 
 Mark paint_defect(const FabricDefect& defect, double thread_px, cv::RNG& random, cv::Mat3f& cloth) {
-  const cv::Point centre = defect.centre.value_or(cv::Point{random.uniform(0, cloth.cols), random.uniform(0, cloth.rows)});
+  const cv::Point centre = defect.centre.value_or(
+      cv::Point{random.uniform(0, cloth.cols), random.uniform(0, cloth.rows)});
   const cv::Point2d radii = radii_of(defect.kind, thread_px, random);
   const cv::Rect box = grown({centre, cv::Size{1, 1}}, cvCeil(2 * radii.x)) & bounds(cloth);
   const cv::Scalar mean = cv::mean(cloth(box));
@@ -121,10 +126,12 @@ MarkedImage generate_fabric(const FabricOptions& options) {
 std::vector<Sample> generate_fabrics(int count, const FabricOptions& options) {
   require(count >= 0, "count must not be negative, but is ", count);
   validate_fabric(options);
-  const std::string label = options.defects.empty() ? std::string{good_label} : name_of(options.defects.front().kind);
+  const std::string label =
+      options.defects.empty() ? std::string{good_label} : name_of(options.defects.front().kind);
   std::vector<Sample> samples;
   for (FabricOptions piece = options; std::ssize(samples) < count; ++piece.seed) {
-    samples.push_back({text("fabric_", piece.seed), label, [piece] { return generate_fabric(piece); }, true});
+    samples.push_back(
+        {text("fabric_", piece.seed), label, [piece] { return generate_fabric(piece); }, true});
   }
   return samples;
 }

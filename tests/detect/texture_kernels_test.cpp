@@ -85,7 +85,8 @@ TEST_CASE("the highest values and trimmed moments are right on every target") {
     cv::Mat1f top(3, values.cols, -9.0F);
     for (int row = 0; row < values.rows; ++row) kernels::keep_highest({values[row], 48}, 2, top);
     CHECK(cv::norm(top, sorted.rowRange(0, 3)) == 0);
-    const auto moments = kernels::trimmed_moments({values[0], values.total()}, weights[0], 0.1F, 0.6F);
+    const auto moments =
+        kernels::trimmed_moments({values[0], values.total()}, weights[0], 0.1F, 0.6F);
     CHECK(std::abs(moments.mean - mean[0]) < 1e-5);
     CHECK(std::abs(moments.deviation - deviation[0]) < 1e-5);
   });
@@ -94,7 +95,8 @@ TEST_CASE("the highest values and trimmed moments are right on every target") {
 TEST_CASE("cores cover a surface once, on a grid fixed to the roll") {
   cv::RNG random{3};
   for (int trial = 0; trial < 200; ++trial) {
-    const cv::Rect box{random.uniform(0, 300), random.uniform(0, 300), random.uniform(1, 900), random.uniform(1, 900)};
+    const cv::Rect box{random.uniform(0, 300), random.uniform(0, 300), random.uniform(1, 900),
+                       random.uniform(1, 900)};
     const cv::Point2l origin{random.uniform(-999, 999), (std::int64_t{1} << 40) + trial};
     std::int64_t covered = 0;
     Region all;

@@ -40,7 +40,8 @@ bool finds_exactly(const Recipe& recipe, const MarkedImage& piece) {
   std::ranges::transform(report.defects, found.begin(), &Defect::region);
   std::vector<Region> marks(piece.marks.size());
   std::ranges::transform(piece.marks, marks.begin(), &Mark::region);
-  for (const Defect& defect : report.defects) UNSCOPED_INFO(defect.region.box() << " " << defect.score);
+  for (const Defect& defect : report.defects)
+    UNSCOPED_INFO(defect.region.box() << " " << defect.score);
   return report.verdict == (marks.empty() ? Verdict::pass : Verdict::fail) &&
          found.size() == marks.size() && match(found, marks).hits == std::ssize(marks);
 }
@@ -84,7 +85,9 @@ TEST_CASE("5x5 flaws are found in corners, at borders and on the seams of window
 TEST_CASE("a flaw is found at the end of a thin strip, and tiny images are safe") {
   FabricOptions strip{.size = {16, 2000}};
   const Recipe recipe = teach_cloth(generate_fabrics(10, strip));
-  CHECK(finds_exactly(recipe, generate_fabric({.seed = 100, .size = {16, 70'000}, .defects = {{hole, {{8, 69'990}}}}})));
+  CHECK(finds_exactly(
+      recipe,
+      generate_fabric({.seed = 100, .size = {16, 70'000}, .defects = {{hole, {{8, 69'990}}}}})));
   for (const cv::Size size : {cv::Size{1, 1}, {3, 40}, {17, 2}}) {
     const Detection detection = detect_cloth(make_frame(generate_fabric({.size = size}).image));
     CHECK((detection.map.scores.size() == size && cv::checkRange(detection.map.scores)));
@@ -92,10 +95,12 @@ TEST_CASE("a flaw is found at the end of a thin strip, and tiny images are safe"
 }
 
 TEST_CASE("a change of colour alone is found, in pieces of differing sizes") {
-  const Recipe recipe = teach_cloth(joined(generate_fabrics(6, {.size = swatch, .colour = true}),
-                                           generate_fabrics(6, {.seed = 7, .size = {201, 130}, .colour = true})));
+  const Recipe recipe =
+      teach_cloth(joined(generate_fabrics(6, {.size = swatch, .colour = true}),
+                         generate_fabrics(6, {.seed = 7, .size = {201, 130}, .colour = true})));
   CHECK(finds_exactly(recipe, generate_fabric({.seed = 100, .size = swatch, .colour = true})));
-  CHECK(finds_exactly(recipe, generate_fabric({.seed = 100, .size = swatch, .colour = true, .defects = {{dye}}})));
+  CHECK(finds_exactly(
+      recipe, generate_fabric({.seed = 100, .size = swatch, .colour = true, .defects = {{dye}}})));
 }
 
 TEST_CASE("a flawless piece of the wrong material does not pass") {
@@ -113,7 +118,8 @@ TEST_CASE("a flawless piece of the wrong material does not pass") {
 }
 
 TEST_CASE("the map depends on neither threads, pixel layout nor where a strip was cut") {
-  const cv::Mat roll = generate_fabric({.seed = 100, .size = {200, 1400}, .defects = {{knot, {{90, 770}}}}}).image;
+  const cv::Mat roll =
+      generate_fabric({.seed = 100, .size = {200, 1400}, .defects = {{knot, {{90, 770}}}}}).image;
   const cv::Mat1f whole = detect_cloth(make_frame(roll)).map.scores;
   const int threads = cv::getNumThreads();
   cv::setNumThreads(threads > 1 ? 1 : 3);
@@ -126,7 +132,8 @@ TEST_CASE("the map depends on neither threads, pixel layout nor where a strip wa
 
   Frame strip = make_frame(roll.rowRange(333, 1201));
   strip.origin = {0, 333};
-  CHECK(cv::norm(detect_cloth(strip).map.scores.rowRange(512 - 333, 1024 - 333), whole.rowRange(512, 1024)) == 0);
+  CHECK(cv::norm(detect_cloth(strip).map.scores.rowRange(512 - 333, 1024 - 333),
+                 whole.rowRange(512, 1024)) == 0);
 }
 
 TEST_CASE("only the part's pixels count") {
@@ -146,11 +153,13 @@ TEST_CASE("a chip in a textured part on a conveyor is named") {
   board.seed = 100;
   CHECK(inspector.inspect(generate_board(board).image).verdict == Verdict::pass);
   board.defects = 1;
-  CHECK(std::ranges::count(inspector.inspect(generate_board(board).image).defects, "chip", &Defect::class_name) == 1);
+  CHECK(std::ranges::count(inspector.inspect(generate_board(board).image).defects, "chip",
+                           &Defect::class_name) == 1);
 }
 
 TEST_CASE("raising the limit never grows the flagged area") {
-  const Frame frame = make_frame(generate_fabric({.seed = 100, .defects = {{hole}, {fuzz}, {thread}}}).image);
+  const Frame frame =
+      make_frame(generate_fabric({.seed = 100, .defects = {{hole}, {fuzz}, {thread}}}).image);
   Region last = frame.part.region;
   for (int step = 0; step < 12; ++step) {
     const double limit = 0.5 * std::pow(1.5, step);
@@ -184,15 +193,19 @@ TEST_CASE("a selvedge that recurs in good images is sound, and hides no hole") {
   }
   const Recipe recipe = teach_cloth(samples);
   CHECK(has_note(recipe, "learned as sound"));
-  CHECK(Inspector{grey_cloth()}.inspect(with_selvedge(generate_fabric({.seed = 100})).image).verdict == Verdict::fail);
+  CHECK(Inspector{grey_cloth()}
+            .inspect(with_selvedge(generate_fabric({.seed = 100})).image)
+            .verdict == Verdict::fail);
   CHECK(finds_exactly(recipe, with_selvedge(generate_fabric({.seed = 100}))));
-  const Report report = Inspector{recipe}.inspect(with_selvedge(generate_fabric({.seed = 100, .defects = {{hole, {{150, 99}}}}})).image);
+  const Report report = Inspector{recipe}.inspect(
+      with_selvedge(generate_fabric({.seed = 100, .defects = {{hole, {{150, 99}}}}})).image);
   REQUIRE(report.verdict == Verdict::fail);
   CHECK(report.defects.front().region.contains({150, 99}));
 }
 
 TEST_CASE("masks and boxes teach classes, unseen kinds still fail, and the file keeps it all") {
-  std::vector<Sample> knots = generate_fabrics(4, {.seed = 60, .size = swatch, .defects = {{knot}}});
+  std::vector<Sample> knots =
+      generate_fabrics(4, {.seed = 60, .size = swatch, .defects = {{knot}}});
   for (Sample& sample : knots) {
     sample.load = [load = sample.load] {
       MarkedImage piece = load();
@@ -200,8 +213,9 @@ TEST_CASE("masks and boxes teach classes, unseen kinds still fail, and the file 
       return piece;
     };
   }
-  const Recipe recipe = teach_cloth(joined(joined(generate_fabrics(12, {.size = swatch}), knots),
-                                           generate_fabrics(4, {.seed = 50, .size = swatch, .defects = {{hole}}})));
+  const Recipe recipe =
+      teach_cloth(joined(joined(generate_fabrics(12, {.size = swatch}), knots),
+                         generate_fabrics(4, {.seed = 50, .size = swatch, .defects = {{hole}}})));
   const ScratchFolder scratch;
   recipe.save(scratch / "cloth.blemish");
   const Inspector reloaded{Recipe::load(scratch / "cloth.blemish")};
@@ -220,7 +234,8 @@ TEST_CASE("teaching a texture can be cancelled inside a large image") {
   const auto stop_in_first_image = [&](std::string_view stage, std::size_t done, std::size_t) {
     return stage != "measuring the texture" || done > 0 || ++calls < 3;
   };
-  CHECK_THROWS_AS(teach_cloth(generate_fabrics(2, {.size = {1024, 768}}), stop_in_first_image), Cancelled);
+  CHECK_THROWS_AS(teach_cloth(generate_fabrics(2, {.size = {1024, 768}}), stop_in_first_image),
+                  Cancelled);
 }
 
 TEST_CASE("an untaught, mismatched or damaged texture step is refused") {

@@ -16,7 +16,8 @@ TEST_CASE("fabric differs from its sound twin at its mark, and nowhere else") {
     const MarkedImage piece = generate_fabric({.seed = 5, .colour = true, .defects = {{kind}}});
     const Region& mark = piece.marks.at(0).region;
     CHECK(cv::norm(piece.image, twin, cv::NORM_INF, to_mask(mark, twin.size())) >= 15);
-    CHECK(cv::norm(piece.image, twin, cv::NORM_INF, ~to_mask(dilate(mark, disc(30)), twin.size())) <= 1);
+    CHECK(cv::norm(piece.image, twin, cv::NORM_INF,
+                   ~to_mask(dilate(mark, disc(30)), twin.size())) <= 1);
   }
 }
 

@@ -18,7 +18,8 @@ struct TeachOptions {
 };
 
 inline void declare(OptionTable& table, TeachOptions& options) {
-  table.add("method", options.method, {"auto", "surface", "texture"}, "The kind of detector to teach");
+  table.add("method", options.method, {"auto", "surface", "texture"},
+            "The kind of detector to teach");
   table.add("false_reject_rate", options.false_reject_rate, {1e-6, 0.5},
             "The share of good parts that may be rejected");
 }

@@ -31,8 +31,10 @@ void add_lines(int level, Speed speed, std::vector<Probe>& probes) {
   const Source source = level == 0 ? Source::dots : Source::band;
   for (int index = 0; index < directions; ++index) {
     const double angle = std::numbers::pi * index / directions;
-    probes.push_back({level, source, Shape::line(angle, level == 0 ? 11 : 15), false, index, directions});
-    if (level <= 1) probes.push_back({level, source, Shape::line(angle, 9, 2 << level), true, index, directions});
+    probes.push_back(
+        {level, source, Shape::line(angle, level == 0 ? 11 : 15), false, index, directions});
+    if (level <= 1)
+      probes.push_back({level, source, Shape::line(angle, 9, 2 << level), true, index, directions});
   }
 }
 
@@ -67,7 +69,9 @@ const std::vector<Probe>& probes_for(Speed speed) {
 /// Whether a probe reads only within a few pixels of its cell.
 bool is_compact(const Probe& probe) {
   constexpr int most_px = 7;
-  const auto reach = [](const Taps& taps) { return taps.empty() ? 0 : cv::norm(taps.back().offset); };
+  const auto reach = [](const Taps& taps) {
+    return taps.empty() ? 0 : cv::norm(taps.back().offset);
+  };
   const double pixels = std::max({reach(probe.shape.first), reach(probe.shape.second), 2.0});
   return !probe.chains && pixels * (1 << probe.level) <= most_px;
 }
@@ -90,7 +94,8 @@ void reduce_to_cells(const cv::Mat1f& response, int level, cv::Mat1f& highs, cv:
   highs.convertTo(lows, CV_32F, -1);
 }
 
-/// Sums a cue along a line of cells, each of which may be swapped for its neighbour across the line.
+/// Sums a cue along a line of cells, each of which may be swapped for its neighbour across the
+/// line.
 void chain(const cv::Mat1f& cue, const Taps& line, cv::Mat1f& spare, cv::Mat1f& out) {
   const cv::Point end = line.back().offset;
   const cv::Point across = std::abs(end.x) >= std::abs(end.y) ? cv::Point{0, 1} : cv::Point{1, 0};
@@ -137,7 +142,8 @@ void take_shade(const Level& level, Cues& cues) {
 int cue_count(Speed speed) { return 2 * static_cast<int>(probes_for(speed).size()); }
 
 const std::vector<std::vector<int>>& cue_groups(Speed speed) {
-  static const std::array groups{make_groups(probes_for(Speed::full)), make_groups(probes_for(Speed::fast))};
+  static const std::array groups{make_groups(probes_for(Speed::full)),
+                                 make_groups(probes_for(Speed::fast))};
   return groups.at(static_cast<std::size_t>(speed));
 }
 

@@ -61,9 +61,10 @@ class Rims {
     }
   }
 
- void taper(cv::Mat1f& plane) const {
+  void taper(cv::Mat1f& plane) const {
     for (std::size_t index = 0; index < rims_.size(); ++index) {
-      for_each_pixel(plane, rims_[index], [gain = index % 2 == 0 ? 0.25F : 0.7F](float& value) { value *= gain; });
+      for_each_pixel(plane, rims_[index],
+                     [gain = index % 2 == 0 ? 0.25F : 0.7F](float& value) { value *= gain; });
     }
   }
 
@@ -93,7 +94,8 @@ Covariance patch_covariance(const cv::Mat1f& band, const Region& region) {
     float* out = patches[index];
     for (const Run& run : runs) {
       const int y = run.y + index / patch_side - patch_side / 2;
-      out = std::copy_n(&band(y, run.begin + index % patch_side - patch_side / 2), run.length(), out);
+      out =
+          std::copy_n(&band(y, run.begin + index % patch_side - patch_side / 2), run.length(), out);
     }
   }
   Covariance covariance;
@@ -112,7 +114,8 @@ std::array<float, 8> correlations_of(const Covariance& covariance) {
   std::array<float, 8> correlations{};
   for (int index = 0; const int step : {1, patch_side - 1, patch_side, patch_side + 1}) {
     for (const int other : {centre + step, centre + 2 * step}) {
-      correlations.at(index++) = static_cast<float>(covariance(centre, other) / covariance(centre, centre));
+      correlations.at(index++) =
+          static_cast<float>(covariance(centre, other) / covariance(centre, centre));
     }
   }
   return correlations;
@@ -147,7 +150,8 @@ Taps dot_filter(const Covariance& whitening) {
 
 Level Level::read(const Frame& frame, const Region& surface, const cv::Rect& box,
                   double grey_level) {
-  Level level{translate(surface & box, -box.tl()), make_plane(box.size()), {}, Smoother{box.size()}};
+  Level level{
+      translate(surface & box, -box.tl()), make_plane(box.size()), {}, Smoother{box.size()}};
   level.weight = 0;
   for_each_pixel(level.weight, level.region, [](float& weight) { weight = 1; });
 
@@ -157,7 +161,9 @@ Level Level::read(const Frame& frame, const Region& surface, const cv::Rect& box
     cv::Mat1f relative(box.size(), 0.0F);
     pixels.convertTo(relative(seen - box.tl()), CV_32F, 1 / grey_level);
     cv::Mat1f plane = combine(
-        [](float value, float weight) { return std::max(value, 0.0F) * weight + (1 - weight * (1 - pedestal)); },
+        [](float value, float weight) {
+          return std::max(value, 0.0F) * weight + (1 - weight * (1 - pedestal));
+        },
         relative, level.weight);
     cv::log(plane, plane);
     return plane;
@@ -201,8 +207,9 @@ Split split(Level& level, bool with_colour) {
   const cv::Mat1f share = combine([](float own, float around) { return own / (around + 1e-12F); },
                                   level.weight, level.smooth(level.weight, surround));
   const auto band_of = [&](const cv::Mat1f& channel) {
-    cv::Mat1f band = combine([](float own, float around, float part) { return own - around * part; },
-                             channel, level.smooth(channel, surround), share);
+    cv::Mat1f band =
+        combine([](float own, float around, float part) { return own - around * part; }, channel,
+                level.smooth(channel, surround), share);
     rims.calm(band, 2);
     return band;
   };
@@ -214,7 +221,8 @@ Split split(Level& level, bool with_colour) {
   };
   const auto centred = [&](cv::Mat1f plane) {
     confine(plane);
-    const auto mean = static_cast<float>(cv::sum(plane)[0] / static_cast<double>(level.region.area_px()));
+    const auto mean =
+        static_cast<float>(cv::sum(plane)[0] / static_cast<double>(level.region.area_px()));
     for_each_pixel(plane, level.region, [mean](float& value) { value -= mean; });
     return Layer{plane, mean};
   };
@@ -230,7 +238,9 @@ Split split(Level& level, bool with_colour) {
   confine(misfit);
   rims.calm(misfit, 1);
 
-  Split parts{{Layer{band}, centred(combine(std::multiplies{}, band, band)), Layer{dots}, centred(misfit)}, correlations_of(covariance)};
+  Split parts{
+      {Layer{band}, centred(combine(std::multiplies{}, band, band)), Layer{dots}, centred(misfit)},
+      correlations_of(covariance)};
   for (std::size_t index = 1; with_colour && index < level.channels.size(); ++index) {
     cv::Mat1f colour = band_of(level.channels[index]);
     cv::scaleAdd(band, -colour.dot(band) / (band.dot(band) + 1e-12), colour, colour);

@@ -96,8 +96,8 @@ void MarkModel::save(Arrays& arrays) const {
   for (std::size_t index = 0; index < voters.size(); ++index) {
     voters[index].save(arrays, text("voter", index));
   }
-  arrays["marks"] = cv::Mat1f(cv::Matx14f(static_cast<float>(voters.size()), usual_log_odds,
-                                          limit_log_odds, sound_limit));
+  arrays["marks"] = cv::Mat1f(
+      cv::Matx14f(static_cast<float>(voters.size()), usual_log_odds, limit_log_odds, sound_limit));
   std::vector<std::uint8_t> names;
   for (const std::string& name : classes) {
     names.insert(names.end(), name.begin(), name.end());
@@ -113,7 +113,8 @@ MarkModel MarkModel::load(const Arrays& arrays) {
   require(names != arrays.end() && names->second.type() == CV_8UC1 && numbers(0) >= 1 &&
               numbers(1) < numbers(2) && numbers(3) > 0,
           "the taught marks are damaged");
-  MarkModel model{.usual_log_odds = numbers(1), .limit_log_odds = numbers(2), .sound_limit = numbers(3)};
+  MarkModel model{
+      .usual_log_odds = numbers(1), .limit_log_odds = numbers(2), .sound_limit = numbers(3)};
   std::string name;
   for (const std::uint8_t letter : cv::Mat1b{names->second}) {
     if (letter != 0) name += static_cast<char>(letter);

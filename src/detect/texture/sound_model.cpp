@@ -74,9 +74,9 @@ cv::Mat1f rows_of_cells(const Cues& cues, const std::vector<int>& cells) {
 cv::Mat1f excesses(const cv::Mat1f& rows, const cv::Mat1f& gains) {
   cv::Mat1f logs(rows.size());
   for (int row = 0; row < rows.rows; ++row) {
-    std::transform(rows[row], rows[row] + rows.cols, gains[0], logs[row], [](float value, float gain) {
-      return value * gain > 1 ? std::log(value * gain) : 0.0F;
-    });
+    std::transform(
+        rows[row], rows[row] + rows.cols, gains[0], logs[row],
+        [](float value, float gain) { return value * gain > 1 ? std::log(value * gain) : 0.0F; });
   }
   return logs;
 }
@@ -173,7 +173,8 @@ SoundModel SoundModel::fit(std::span<const WindowRecord* const> records) {
 
   cv::Mat1f logs;
   for (const WindowRecord* record : records) {
-    if (!record->oddities.empty()) logs.push_back(excesses(record->oddities, model.gains(record->spreads)));
+    if (!record->oddities.empty())
+      logs.push_back(excesses(record->oddities, model.gains(record->spreads)));
   }
   if (const std::vector<int> kept = pick_unlike(logs, most_oddities); !kept.empty()) {
     model.memory_ = pick_rows(logs, kept).t();
@@ -185,7 +186,9 @@ cv::Mat1f SoundModel::noise(const cv::Mat1f& spreads) const {
   return cv::max(static_cast<const cv::Mat&>(spreads), spreads_);
 }
 
-cv::Mat1f SoundModel::gains(const cv::Mat1f& spreads) const { return 1 / noise(spreads).mul(units_); }
+cv::Mat1f SoundModel::gains(const cv::Mat1f& spreads) const {
+  return 1 / noise(spreads).mul(units_);
+}
 
 float SoundModel::peak(const WindowRecord& record) const {
   double peak = 0;

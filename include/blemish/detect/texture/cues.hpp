@@ -30,9 +30,8 @@ struct Cues {
   cv::Mat1f cover;    ///< For each cell, as an image, the share that lies on the surface.
   cv::Mat1f shade;    ///< For each cell, as an image, the logarithm of its relative brightness.
   Look look;
-  std::vector<bool> compact;  ///< For each cue, whether it reads only within a few pixels of its cell.
-
-
+  std::vector<bool>
+      compact;  ///< For each cue, whether it reads only within a few pixels of its cell.
 
   /// One row of `values`, as an image of cells.
   [[nodiscard]] cv::Mat1f image(int cue) const { return values.row(cue).reshape(1, cover.rows); }

@@ -8,7 +8,8 @@
 
 namespace blemish::texture {
 
-/// A row for each of the `scored_cells`: its cues in units of `noise`, and where it lies on the part.
+/// A row for each of the `scored_cells`: its cues in units of `noise`, and where it lies on the
+/// part.
 [[nodiscard]] cv::Mat1f describe_cells(const Cues& cues, const cv::Mat1f& noise,
                                        const Window& window, Speed speed);
 

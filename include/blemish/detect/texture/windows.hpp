@@ -10,10 +10,10 @@
 
 namespace blemish::texture {
 
-inline constexpr int cell_px = 4;       ///< The side of the squares that get a score.
-inline constexpr int block_px = 16;     ///< Windows are made of squares of this side.
-inline constexpr int core_px = 256;     ///< The step of the grid.
-inline constexpr int overlap_px = 32;   ///< How far a window reads beyond its core.
+inline constexpr int cell_px = 4;      ///< The side of the squares that get a score.
+inline constexpr int block_px = 16;    ///< Windows are made of squares of this side.
+inline constexpr int core_px = 256;    ///< The step of the grid.
+inline constexpr int overlap_px = 32;  ///< How far a window reads beyond its core.
 
 /// Both boxes are whole blocks, so they may reach a little outside the image.
 struct Window {
@@ -25,7 +25,9 @@ struct Window {
     return {(core.tl() - box.tl()) / cell_px, core.size() / cell_px};
   }
   /// The core's cells, and those around them that interpolation reads.
-  [[nodiscard]] cv::Rect scored_cells() const { return grown(core_cells(), 2) & cv::Rect{{}, cells()}; }
+  [[nodiscard]] cv::Rect scored_cells() const {
+    return grown(core_cells(), 2) & cv::Rect{{}, cells()};
+  }
   [[nodiscard]] cv::Point scored_corner() const { return box.tl() + scored_cells().tl() * cell_px; }
 };
 
