@@ -106,22 +106,64 @@ HWY_INLINE void pull(const WindowRow<Pixel, Sum>& row, double factor, const Targ
   });
 }
 
-/// The same in fixed point, with both factors shifted up to keep 15 bits.
+/// Gives factor * (target - mean), rounded, in 16-bit fixed point. The excess and the
+/// factor are both shifted up to keep 15 bits, which leaves room for factors below 16.
+class FixedPull {
+ public:
+  static constexpr double largest_factor = 15;
+
+  FixedPull(int area, double factor)
+      : area_(area), headroom_(std::countl_zero(static_cast<std::uint8_t>(area)) - 1) {
+    const double gain = factor / (area << headroom_);
+    shift_ = std::min(-std::ilogb(std::max(gain, 0x1p-20)) - 2, 14);
+    multiplier_ = static_cast<int>(std::min(gain * (1 << (16 + shift_)) + 0.5, 32767.0));
+  }
+
+  template <class D>
+  HWY_INLINE hn::Vec<D> operator()(D d, hn::Vec<D> target, const std::int16_t* sums) const {
+    const auto excess = hn::Sub(hn::Mul(target, hn::Set(d, area_)), hn::LoadU(d, sums));
+    const auto scaled = hn::MulHigh(hn::ShiftLeftSame(excess, headroom_), hn::Set(d, multiplier_));
+    return hn::ShiftRightSame(hn::Add(scaled, hn::Set(d, 1 << (shift_ - 1))), shift_);
+  }
+
+ private:
+  int area_;
+  int headroom_;
+  int shift_;
+  int multiplier_;
+};
+
 template <class Target>
 HWY_INLINE void pull(const WindowRow<std::uint8_t, std::int16_t>& row, double factor,
                      const Target& target, std::uint8_t* out) {
-  const int headroom = std::countl_zero(static_cast<std::uint8_t>(row.area)) - 1;
-  const double gain = factor / (row.area << headroom);
-  const int shift = std::min(-std::ilogb(std::max(gain, 0x1p-20)) - 2, 14);
-  const auto multiplier =
-      static_cast<std::int16_t>(std::min(gain * (1 << (16 + shift)) + 0.5, 32767.0));
-  for_each_vector<std::int16_t>(row.width, [=](auto d, int x) HWY_ATTR {
-    const auto pixel = load_as(d, row.pixels + x);
-    const auto excess =
-        hn::Sub(hn::Mul(target(d, pixel), hn::Set(d, row.area)), hn::LoadU(d, row.sums + x));
-    const auto scaled = hn::MulHigh(hn::ShiftLeftSame(excess, headroom), hn::Set(d, multiplier));
-    const auto change = hn::ShiftRightSame(hn::Add(scaled, hn::Set(d, 1 << (shift - 1))), shift);
-    store_pixels(d, hn::Add(pixel, change), out + x);
+  for_each_vector<std::int16_t>(
+      row.width, [=, change = FixedPull{row.area, factor}](auto d, int x) HWY_ATTR {
+        const auto pixel = load_as(d, row.pixels + x);
+        store_pixels(d, hn::Add(pixel, change(d, target(d, pixel), row.sums + x)), out + x);
+      });
+}
+
+template <class Pixel, class Sum>
+void residual(const WindowRow<Pixel, Sum>& row, double gain, std::int16_t* out) {
+  constexpr int reach = 16383;
+  if constexpr (std::is_same_v<Sum, std::int16_t>) {
+    if (row.counts == nullptr && gain <= 4 * FixedPull::largest_factor) {
+      const int doublings = std::max(std::ilogb(gain / FixedPull::largest_factor) + 1, 0);
+      const FixedPull change{row.area, gain / (1 << doublings)};
+      return for_each_vector<Sum>(row.width, [=](auto d, int x) HWY_ATTR {
+        const auto small = change(d, load_as(d, row.pixels + x), row.sums + x);
+        hn::StoreU(hn::ShiftLeftSame(small, doublings), d, out + x);
+      });
+    }
+  }
+  using Lane = std::conditional_t<std::is_integral_v<Sum>, std::int32_t, double>;
+  with_counts(row, [row, gain, out](auto count) HWY_ATTR {
+    for_each_vector<Lane>(row.width, [&]<class D>(D d, int x) HWY_ATTR {
+      const auto n = widen(d, count(hn::Rebind<Sum, D>{}, x));
+      const auto excess = hn::Sub(hn::Mul(load_as(d, row.pixels + x), n), load_as(d, row.sums + x));
+      const auto scaled = hn::Mul(to_real(d, excess), hn::Div(real(d, gain), to_real(d, n)));
+      store_pixels(d, to_sum(d, hn::Clamp(scaled, real(d, -reach), real(d, reach))), out + x);
+    });
   });
 }
 
@@ -139,8 +181,8 @@ void illuminate(const WindowRow<Pixel, Sum>& row, double factor, Pixel level, Pi
 
 template <class Pixel, class Sum>
 struct FilterTable {
-  static constexpr FilterKernels<Pixel, Sum> value{slide<false>, slide<true>, mean, emphasize,
-                                                   illuminate};
+  static constexpr FilterKernels<Pixel, Sum> value{slide<false>, slide<true>, mean,
+                                                   emphasize,    illuminate,  residual};
 };
 
 using FilterTables = ForEachType<FilterKernels, FilterKernels<std::uint8_t, std::int16_t>>;

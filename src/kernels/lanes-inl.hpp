@@ -24,7 +24,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T>
 using Wide = hn::CappedTag<T, 64 / sizeof(T)>;
 
-/// Calls `step(tag, x)` across a row: in whole vectors, and the rest lane by lane.
+/// Calls `step(tag, x)` across a row: in whole vectors, then in short ones, then lane by lane.
 template <class T, class Step>
 HWY_INLINE void for_each_vector(int width, const Step& step) {
   const Wide<T> d;
@@ -32,7 +32,13 @@ HWY_INLINE void for_each_vector(int width, const Step& step) {
   const std::ptrdiff_t whole = width / lanes * lanes;
   HWY_UNROLL(2)
   for (std::ptrdiff_t x = 0; x < whole; x += lanes) step(d, x);
-  for (std::ptrdiff_t x = whole; x < width; ++x) step(hn::CappedTag<T, 1>{}, x);
+  std::ptrdiff_t x = whole;
+  if constexpr (hn::MaxLanes(Wide<T>{}) > 8) {
+    const hn::CappedTag<T, 8> part;
+    for (const auto few = static_cast<std::ptrdiff_t>(hn::Lanes(part)); x + few <= width; x += few)
+      step(part, x);
+  }
+  for (; x < width; ++x) step(hn::CappedTag<T, 1>{}, x);
 }
 
 /// Converts pixels to lanes that are at least as wide.

@@ -14,14 +14,22 @@ inline constexpr int flat_zero = 32768;
 /// Responses are reduced to their extremes over square cells of this side.
 inline constexpr int cell_side = 16;
 
+/// Residuals are needed this far around the cells.
+inline constexpr int residual_margin = cell_side;
+
+/// The kernels take at most so many pixels of cells across, in whole pairs of cells.
+inline constexpr int tile_side = 256;
+
 /// A line sums one pixel from each of so many rows, and is centred in its cell.
 inline constexpr int line_length = 2 * cell_side;
 
-/// The 63 slopes from -31/31 to 31/31 fall into fans by (drift + 32) / 8.
 inline constexpr int line_fans = 8;
+inline constexpr int lines_in_fan = 4;
 
-/// Residuals must be readable this far around the cells. Only the nearer half affects results.
-inline constexpr int residual_margin = 32;
+/// How far a line moves sideways from the first to the last row of each of its halves.
+[[nodiscard]] constexpr int line_drift(int fan, int line) {
+  return (fan % 2 == 0 ? 1 : -1) * (fan / 2 * lines_in_fan + line);
+}
 
 /// A quartic along a row: the sum of `terms[k] * u^k`, with u = x * x_scale + x_offset.
 struct RowLighting {
@@ -30,13 +38,12 @@ struct RowLighting {
   float x_offset;
 };
 
-/// out = flat_zero + gain * (pixel - lighting), for the pixels of a row from `first_x` on.
-/// `pixels` is one row of 8-bit, 16-bit or float values.
-void flatten(const cv::Mat& pixels, int first_x, const RowLighting& lighting, float gain,
-             std::uint16_t* out);
+/// out = flat_zero + gain * (pixel - lighting), for `width` pixels of a grey image from `start` on.
+void flatten(const cv::Mat& pixels, cv::Point start, int width, const RowLighting& lighting,
+             float gain, std::uint16_t* out);
 
-/// out = flat - means, as a signed value.
-void subtract(const std::uint16_t* flat, const std::uint16_t* means, int width, std::int16_t* out);
+/// Both sides must be multiples of 8.
+[[nodiscard]] cv::Mat1s transposed(const cv::Mat1s& image);
 
 /// Where extremes go: for each response, first the depth of the lowest and then the height of the
 /// highest, both at least zero.
@@ -46,8 +53,8 @@ struct CellOutput {
   std::ptrdiff_t column_step;
 };
 
-/// For each cell, the extremes of single pixels, then of 3x3 sums. `residuals` holds whole pairs of
-/// cells across and whole cells down, and the margin. Sums saturate.
+/// For each cell, the extremes of single pixels, then of 3x3 sums. `residuals` is continuous, and
+/// holds the cells and their margin. Sums saturate.
 void spot_extremes(const cv::Mat1s& residuals, CellOutput out);
 
 /// For each cell, the extremes of each fan of steep lines, by Brady's fast Radon transform (1998):

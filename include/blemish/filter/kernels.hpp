@@ -16,6 +16,11 @@ struct WindowRow {
   const Sum* sums;
   const Sum* counts;  ///< Of the pixels in each window. If null, every window holds `area`.
   int area;
+
+  [[nodiscard]] WindowRow slice(int begin, int end) const {
+    return {pixels + begin, end - begin, sums + begin, counts != nullptr ? counts + begin : nullptr,
+            area};
+  }
 };
 
 template <class Pixel, class Sum>
@@ -32,10 +37,12 @@ struct FilterKernels {
   void (*emphasize)(const WindowRow<Pixel, Sum>& row, double factor, Pixel* out);
   /// out = pixel + factor * (level - mean)
   void (*illuminate)(const WindowRow<Pixel, Sum>& row, double factor, Pixel level, Pixel* out);
+  /// out = gain * (pixel - mean), to within two, and clipped to 15 bits.
+  void (*residual)(const WindowRow<Pixel, Sum>& row, double gain, std::int16_t* out);
 };
 
 /// The kernels for this CPU. `Sum` is `double`, `std::int32_t` for integer pixels, or
-/// `std::int16_t` for 8-bit pixels with no counts.
+/// `std::int16_t` for 8-bit pixels, where only `residual` takes counts.
 template <class Pixel, class Sum>
 [[nodiscard]] const FilterKernels<Pixel, Sum>& filter();
 

@@ -41,6 +41,15 @@ decltype(auto) visit_sum_type(cv::Size window, const Visit& visit) {
   return visit(double{});
 }
 
+/// As `visit_sum_type`, but 16 bits are allowed too.
+template <class Pixel, class Visit>
+decltype(auto) visit_narrowest_sum_type(cv::Size window, const Visit& visit) {
+  if constexpr (std::is_same_v<Pixel, std::uint8_t>) {
+    if (holds_sums<std::int16_t, Pixel>(window)) return visit(std::int16_t{});
+  }
+  return visit_sum_type<Pixel>(window, visit);
+}
+
 [[nodiscard]] inline int mirrored(int index, int size) {
   return index >= 0 && index < size ? index
                                     : cv::borderInterpolate(index, size, cv::BORDER_REFLECT_101);

@@ -24,10 +24,8 @@ template <class Pixel, class Finish>
             &kernels = kernels::filter<Pixel, Sum>(),
             finish](int, Pixel* out) mutable { finish(kernels, sums.next(), out); };
   };
-  if constexpr (std::is_same_v<Pixel, std::uint8_t>) {
-    if (!space.roi && holds_sums<std::int16_t, Pixel>(window)) return writer(std::int16_t{});
-  }
-  return visit_sum_type<Pixel>(window, writer);
+  return space.roi ? visit_sum_type<Pixel>(window, writer)
+                   : visit_narrowest_sum_type<Pixel>(window, writer);
 }
 
 template <class Pixel, class Finish>

@@ -37,10 +37,11 @@ struct Exposure {
   // A dark 16-bit frame must not be taken for a bright one of fewer bits.
   const double full_scale = options.full_scale.value_or(
       frame.grey.depth() == CV_16U ? std::max(ceiling, 4095.0) : ceiling);
-  const Region& part = frame.part.region;
-  const Region clipped = dual_threshold(frame.grey, {.min = 0.998 * ceiling}, part);
-  return {full_scale, median(sample_pixels(frame.grey, part, 1024).values) / full_scale,
-          static_cast<double>(clipped.area_px()) / static_cast<double>(part.area_px())};
+  const std::vector<float> levels = sample_pixels(frame.grey, frame.part.region, 2048).values;
+  const auto clipped =
+      std::ranges::count_if(levels, [&](float level) { return level >= 0.998 * ceiling; });
+  return {full_scale, median(levels) / full_scale,
+          static_cast<double>(clipped) / std::ssize(levels)};
 }
 
 /// Borrows a grey, BGR or BGRA image, and takes its luma. The part is the whole of it.

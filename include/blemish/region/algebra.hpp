@@ -58,8 +58,10 @@ namespace detail {
 }
 
 [[nodiscard]] inline Region operator&(const Region& region, const cv::Rect& box) {
+  const std::span<const Run> rows = region.rows(box.y, box.y + box.height);
   std::vector<Run> runs;
-  for (const Run& run : region.rows(box.y, box.y + box.height)) {
+  runs.reserve(std::min<std::size_t>(rows.size(), std::max(box.height, 0)));
+  for (const Run& run : rows) {
     const Run inside{run.y, std::max(run.begin, box.x), std::min(run.end, box.x + box.width)};
     if (inside.length() > 0) runs.push_back(inside);
   }

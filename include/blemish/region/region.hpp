@@ -19,10 +19,10 @@ struct Run {
   friend bool operator==(const Run&, const Run&) = default;
 };
 
-/// Whether `a` starts before `b` in reading order.
-[[nodiscard]] inline bool starts_before(const Run& a, const Run& b) {
+/// Whether `a` starts before `b` in reading order. It is an object, so that sorts inline it.
+inline constexpr auto starts_before = [](const Run& a, const Run& b) {
   return a.y != b.y ? a.y < b.y : a.begin < b.begin;
-}
+};
 
 /// A set of pixels, stored as runs, so that its cost follows its outline and not its area.
 /// The runs are in reading order, none is empty, and no two overlap or touch within a row.
@@ -41,7 +41,7 @@ class Region {
   /// From runs in any order, which may overlap or be empty.
   explicit Region(std::vector<Run> runs) {
     if (!std::is_sorted(runs.begin(), runs.end(), starts_before)) {
-      std::sort(runs.begin(), runs.end(), starts_before);
+      std::stable_sort(runs.begin(), runs.end(), starts_before);
     }
     std::size_t kept = 0;
     for (const Run run : runs) {
@@ -75,7 +75,11 @@ class Region {
     const auto above = [](const Run& run, int y) { return run.y < y; };
     const std::span<const Run> all = runs();
     const auto first = std::lower_bound(all.begin(), all.end(), top, above);
-    return {first, std::lower_bound(first, all.end(), bottom, above)};
+    // Callers mostly want a row or two, so the search for the end starts near the first.
+    std::ptrdiff_t reach = 2;
+    while (reach < all.end() - first && first[reach].y < bottom) reach *= 4;
+    return {first,
+            std::lower_bound(first, first + std::min(reach, all.end() - first), bottom, above)};
   }
 
   [[nodiscard]] std::int64_t area_px() const {

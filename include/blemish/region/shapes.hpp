@@ -31,7 +31,7 @@ namespace blemish {
 /// The pixels whose centres lie inside a polygon, by the even-odd rule. Pixel centres have whole
 /// coordinates; one on a left or top edge is inside.
 [[nodiscard]] inline Region polygon(const std::vector<cv::Point2d>& corners) {
-  std::vector<std::pair<int, int>> crossings;
+  std::vector<Run> crossings;
   for (std::size_t index = 0; index < corners.size(); ++index) {
     cv::Point2d top = corners[index];
     cv::Point2d bottom = corners[(index + 1) % corners.size()];
@@ -39,13 +39,14 @@ namespace blemish {
     if (top.y > bottom.y) std::swap(top, bottom);
     for (int y = cvCeil(top.y); y < bottom.y; ++y) {
       const double x = top.x + (bottom.x - top.x) * (y - top.y) / (bottom.y - top.y);
-      crossings.emplace_back(y, cvCeil(x));
+      crossings.push_back({y, cvCeil(x), 0});
     }
   }
-  std::sort(crossings.begin(), crossings.end());
+  // Each edge adds its crossings in order, which suits a merge sort.
+  std::ranges::stable_sort(crossings, starts_before);
   std::vector<Run> runs;
   for (std::size_t index = 0; index + 1 < crossings.size(); index += 2) {
-    runs.push_back({crossings[index].first, crossings[index].second, crossings[index + 1].second});
+    runs.push_back({crossings[index].y, crossings[index].begin, crossings[index + 1].begin});
   }
   return Region{std::move(runs)};
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "blemish/detect/surface/noise.hpp"
+#include "blemish/filter/mean.hpp"
 #include "blemish/segment/global_threshold.hpp"
 
 // From the response of a square cue to the outline of a spot or a stain.
@@ -47,7 +48,7 @@ struct BlobSeed {
   const Region used = translate(usable(layer, window), -window.tl());
   const Region start = translate(shrink(seed.footprint, layer.scale()), -window.tl()) & used;
   if (start.empty()) return {};
-  const cv::Mat flat = layer.read(window);
+  const cv::Mat flat = layer.flat(window);
   const double ground = median(sample_pixels(flat, used, 512).values);
   const double height = mean_grey(flat, start) - ground;
   if (height * seed.sign < seed.contrast / 2) return {};
@@ -85,7 +86,7 @@ struct BlobSeed {
     const int reach = reach_px / layer.scale();
     const cv::Rect around = grown({centre_of(seed_box) / layer.scale(), cv::Size{1, 1}}, reach);
     const Region blob =
-        flood(layer, around & layer.bounds, clear_at(index, pixel) ? 1 : 3, seed, usable);
+        flood(layer, around & bounds(layer.pixels), clear_at(index, pixel) ? 1 : 3, seed, usable);
     const bool enclosed = lies_within(blob, grown(around, -2));
     const bool at_widest = 2 * reach > widest_reach;
     // A thin blob would fade on a coarser layer. What lies outside the window is found later.

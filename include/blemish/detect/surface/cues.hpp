@@ -66,15 +66,15 @@ struct Survey {
 
   Survey(const Layer& layer, const cv::Rect& wanted, const Usable& usable)
       : box(wanted.tl(), cv::Size(in_pairs(wanted.width), in_pairs(wanted.height))),
-        patch(layer, grown(box, kernels::residual_margin / 2), usable,
-              kernels::residual_margin / 2),
+        patch(layer, grown(box, kernels::residual_margin), usable),
         cells(box) {
     constexpr std::ptrdiff_t across = sizeof(Cell) / sizeof(std::int16_t);
     const std::ptrdiff_t down = across * cells.tiling().columns();
     std::int16_t* const peaks = cells.at(box.tl()).peaks.data();
     kernels::spot_extremes(patch.residuals(), {peaks, down, across});
     kernels::line_extremes(patch.residuals(), {peaks + Cue::first_line, down, across});
-    kernels::line_extremes(patch.residuals().t(), {peaks + Cue::first_shallow, across, down});
+    kernels::line_extremes(kernels::transposed(patch.residuals()),
+                           {peaks + Cue::first_shallow, across, down});
   }
 
  private:

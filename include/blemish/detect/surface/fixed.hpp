@@ -7,6 +7,7 @@
 #include "blemish/detect/detector.hpp"
 #include "blemish/detect/surface/findings.hpp"
 #include "blemish/detect/surface/options.hpp"
+#include "blemish/filter/mean.hpp"
 #include "blemish/region/mask.hpp"
 
 // The wood-panel paper's pipeline, with thresholds in grey levels.

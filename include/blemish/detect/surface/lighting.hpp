@@ -22,6 +22,14 @@ class Lighting {
             static_cast<float>(offset_.x)};
   }
 
+  /// The same lighting in an image of half the resolution.
+  [[nodiscard]] Lighting halved() const {
+    Lighting half = *this;
+    half.offset_ += scale_ / 2;
+    half.scale_ *= 2;
+    return half;
+  }
+
  private:
   cv::Point2d scale_;  ///< With `offset_`, it maps the box to -1 <= u, v <= 1.
   cv::Point2d offset_;

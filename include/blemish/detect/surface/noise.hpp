@@ -58,8 +58,10 @@ class Tails {
   /// Extends the tails as for normal noise, whose squared peaks follow a Gumbel distribution.
   /// A channel's finest layer sets its `heaviness`, from the tails of single pixels. A heavy tail,
   /// as of a stone pattern, raises all units of that polarity, and those of its own specks most.
-  [[nodiscard]] Units units(Heaviness& heaviness) const {
+  [[nodiscard]] Units units(int level, Heaviness& heaviness) const {
     constexpr double normal_ratio = 1.3;
+    // Each level has a quarter of the chances for a false alarm, so its tail is followed less far.
+    const double reach = 11 - std::min(level, 4);
     const bool finest = heaviness[0] == 0;
     if (finest) {
       for (const int cue : {0, 1})
@@ -69,7 +71,7 @@ class Tails {
     for (int cue = 0; cue < Cue::count; ++cue) {
       // A coarse layer's cells hold fewer independent responses, so their peaks vary more.
       const double ratio = std::max(ratio_[cue], finest ? 1.27 : 1.42);
-      const double normal = std::sqrt(1 + 11 * (ratio * ratio - 1));
+      const double normal = std::sqrt(1 + reach * (ratio * ratio - 1));
       const int power = finest && !Cue{cue}.is_line() ? 6 : 3;
       units[cue] = static_cast<float>(median_[cue] * normal * std::pow(heaviness[cue % 2], power));
     }
@@ -146,7 +148,8 @@ inline constexpr std::size_t least_cells = 16;
       cells.insert(cells.end(), (*sample)[row].begin(), (*sample)[row].end());
     }
     if (cells.size() < least_cells) continue;
-    std::ranges::copy(Tails{cells, 4}.units(heaviness[row / max_levels]), taught[row]);
+    std::ranges::copy(Tails{cells, 4}.units(row % max_levels, heaviness[row / max_levels]),
+                      taught[row]);
   }
   return taught;
 }
@@ -154,6 +157,10 @@ inline constexpr std::size_t least_cells = 16;
 /// The units of each layer: taught ones where there are any, and otherwise its own.
 [[nodiscard]] inline std::vector<Units> units_of(const Pyramid& pyramid, const cv::Mat1f& taught,
                                                  double min_contrast) {
+  if (const Layer& finest = pyramid.front(); finest.pixels.depth() != CV_32F) {
+    // On a dark surface, the step from one grey level to the next is a contrast too.
+    min_contrast = std::max(min_contrast, 2 * finest.gain / flat_brightness);
+  }
   std::vector<Units> units(pyramid.size());
   std::array<Heaviness, max_channels> heaviness{};
   for (std::size_t index = 0; index < pyramid.size(); ++index) {
@@ -170,7 +177,7 @@ inline constexpr std::size_t least_cells = 16;
           has_finer || sigma < 0.2 * flat_brightness, "the surface is not plain: its noise is ",
           cvRound(100 * sigma / flat_brightness), "% of its brightness; teach it from good images");
       const Tails tails{cells, 24};
-      units[index] = tails.units(heaviness[layer.channel]);
+      units[index] = tails.units(layer.level, heaviness[layer.channel]);
       restrain_units(units[index], tails, sigma, has_finer ? &units[index - 1] : nullptr);
     }
     raise_units(units[index], min_contrast, layer);

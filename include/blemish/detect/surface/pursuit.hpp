@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <queue>
 #include <tuple>
 #include <vector>
@@ -53,6 +55,8 @@ class Pursuit {
       }
       leads_.push(lead);
     }
+    // A second measure may round to just under the limit.
+    if (findings.count() == 0) detection.score = std::min(detection.score, search.limit);
     return detection;
   }
 
@@ -67,6 +71,16 @@ class Pursuit {
 
     friend auto operator<=>(const Lead&, const Lead&) = default;
   };
+
+  /// Floats that are not negative order as their bits do, and a maximum of those vectorises.
+  [[nodiscard]] float peak_score(const Cell& cell, int layer) const {
+    const Units& weights = weights_[layer];
+    std::int32_t most = 0;
+    for (int cue = 0; cue < Cue::count; ++cue) {
+      most = std::max(most, std::bit_cast<std::int32_t>(cell.peaks[cue] * weights[cue]));
+    }
+    return std::bit_cast<float>(most);
+  }
 
   [[nodiscard]] Cue strongest(const Cell& cell, int layer, bool lines) const {
     const auto score = [&](int cue) { return cell.peaks[cue] * weights_[layer][cue]; };
@@ -83,13 +97,14 @@ class Pursuit {
     for (int layer = 0; layer < std::ssize(pyramid_); ++layer) {
       const CellGrid& cells = pyramid_[layer].cells;
       for (int cell = 0, count = cells.tiling().count(); cell < count; ++cell) {
+        const float peak = peak_score(cells[cell], layer);
+        detection.score = std::max<double>(detection.score, peak);
+        if (layer == 0) detection.map.scores[0][cell] = peak;
+        if (peak <= limit) continue;
         for (const bool lines : {false, true}) {
           const int cue = strongest(cells[cell], layer, lines).index;
           const float score = cells[cell].peaks[cue] * weights_[layer][cue];
           if (score > limit) leads_.push({true, score, layer, cell, lines});
-          detection.score = std::max<double>(detection.score, score);
-          if (layer == 0)
-            detection.map.scores[0][cell] = std::max(detection.map.scores[0][cell], score);
         }
       }
     }

@@ -23,55 +23,52 @@ struct SurveyedLayer : Layer {
 using Pyramid = std::vector<SurveyedLayer>;
 
 /// The mean of each 2x2 block. An odd last row or column is left out.
-inline void average_blocks(const cv::Mat& image, cv::OutputArray out) {
-  const cv::Size half{image.cols / 2, image.rows / 2};
-  if (!half.empty()) cv::resize(image({{}, half * 2}), out, half, 0, 0, cv::INTER_AREA);
+[[nodiscard]] inline cv::Mat average_blocks(const cv::Mat& image) {
+  const cv::Size size{image.cols / 2, image.rows / 2};
+  cv::Mat half;
+  if (!size.empty()) cv::resize(image({{}, size * 2}), half, size, 0, 0, cv::INTER_AREA);
+  return half;
 }
 
 [[nodiscard]] inline cv::Point centre_of(const cv::Rect& box) {
   return {box.x + box.width / 2, box.y + box.height / 2};
 }
 
-/// Surveys a layer tile by tile, and gives its pixels at half the resolution.
-[[nodiscard]] inline cv::Mat1w survey_layer(SurveyedLayer& layer) {
-  layer.cells = CellGrid{layer.bounds};
-  cv::Mat1w half(layer.bounds.height / 2, layer.bounds.width / 2);
-  const Tiling tiles{layer.bounds, {256, 256}};
+[[nodiscard]] inline CellGrid survey_layer(const Layer& layer) {
+  CellGrid grid{bounds(layer.pixels)};
+  // Tiles that start at the part's corner waste the least on its conveyor.
+  const cv::Rect box = layer.region.box();
+  const cv::Point corner{box.x / cell_side * cell_side, box.y / cell_side * cell_side};
+  const Tiling tiles{cv::Rect{corner, box.br()}, {kernels::tile_side, kernels::tile_side}};
   parallel_for(tiles.count(), [&](int index) {
     const cv::Rect tile = tiles[index];
     Survey survey{layer, tile, whole_surface};
-    const Tiling cells{tile, {cell_side, cell_side}};
-    for (int cell = 0; cell < cells.count(); ++cell) {
-      const cv::Point centre = centre_of(cells[cell]);
-      layer.cells.at(centre) = {survey.cells.at(centre).peaks,
-                                static_cast<std::int16_t>(survey.patch.residual(centre))};
+    for (int y = tile.y; y < tile.br().y; y += cell_side) {
+      for (int x = tile.x; x < tile.br().x; x += cell_side) {
+        const cv::Point centre =
+            centre_of(cv::Rect{x, y, cell_side, cell_side} & grid.tiling().area);
+        grid.at(centre) = {survey.cells.at(centre).peaks,
+                           static_cast<std::int16_t>(survey.patch.residual(centre))};
+      }
     }
-    const cv::Rect halved{tile.x / 2, tile.y / 2, tile.width / 2, tile.height / 2};
-    if (!halved.empty()) average_blocks(survey.patch.flat(tile), half(halved));
   });
-  return half;
+  return grid;
 }
 
-/// Adds the layers of one channel, starting with `plane` itself, which is flattened as it is read.
-inline void add_channel(Pyramid& pyramid, const cv::Mat& plane, Layer layer, double brightness) {
+/// Adds a channel's first layer, and all that are coarser.
+inline void add_channel(Pyramid& pyramid, Layer layer) {
   if (layer.region.empty()) return;
-  layer.bounds = bounds(plane);
-  const Lighting lighting{sample_pixels(plane, layer.region, 1024), layer.region.box()};
-  layer.read = [=, gain = static_cast<float>(flat_brightness / brightness)](const cv::Rect& box) {
-    cv::Mat1w flat(box.size());
-    const cv::Mat pixels = plane(box);
-    for (int y = 0; y < box.height; ++y) {
-      kernels::flatten(pixels.row(y), box.x, lighting.row(box.y + y), gain, flat[y]);
-    }
-    return flat;
-  };
+  layer.lighting = Lighting{sample_pixels(layer.pixels, layer.region, 1024), layer.region.box()};
   do {
-    const cv::Mat1w half = survey_layer(pyramid.emplace_back(SurveyedLayer{layer}));
+    pyramid.push_back({layer, survey_layer(layer)});
+    layer.pixels = average_blocks(layer.pixels);
     // Glare fades slowly from an edge, so coarse layers keep clear of it and leave it to finer
     // ones.
-    const Region coarser = inset(halve(layer.region), bounds(half), layer.level == 0 ? 2 : 1);
-    layer = {layer.channel, layer.level + 1, bounds(half), coarser,
-             [half](const cv::Rect& box) { return half(box); }};
+    layer.region = inset(halve(layer.region), bounds(layer.pixels), layer.level == 0 ? 2 : 1);
+    if (layer.lighting) layer.lighting = layer.lighting->halved();
+    if (++layer.level == 2 && !layer.region.empty()) {
+      layer = {layer.channel, layer.level, layer.flat(bounds(layer.pixels)), layer.region};
+    }
   } while (layer.level < max_levels && layer.region.area_px() >= 36);
 }
 
@@ -86,24 +83,26 @@ inline void add_channel(Pyramid& pyramid, const cv::Mat& plane, Layer layer, dou
   require<Uninspectable>(!region.empty(), "the part is too small to have a surface");
   const double brightness = brightness_of(frame.grey, region);
   require<Uninspectable>(brightness > 0, "the surface is black");
+  const double gain = flat_brightness / brightness;
   Pyramid pyramid;
-  add_channel(pyramid, frame.grey, {.region = region}, brightness);
-  if (frame.pixels.channels() == 1 || std::min(frame.pixels.cols, frame.pixels.rows) < 2) {
-    return pyramid;
-  }
-  cv::Mat colour;
-  average_blocks(frame.pixels, colour);
-  std::array<cv::Mat, 3> bgr;
-  cv::split(colour, bgr.data());
+  add_channel(pyramid, {.pixels = frame.grey, .region = region, .gain = gain});
+  const cv::Mat colour = frame.pixels.channels() == 3 ? average_blocks(frame.pixels) : cv::Mat{};
+  if (colour.empty()) return pyramid;
+
   // Edges have coloured fringes that reach further than their blur.
   const Region coarse = halve(inset(region, bounds(frame.grey), 4));
-  cv::Mat1f red;
-  cv::Mat1f blue;
-  cv::addWeighted(bgr[2], 0.5, bgr[1], -0.5, 0, red, CV_32F);
-  cv::addWeighted(bgr[0], 0.5, bgr[1], -0.5, 0, blue, CV_32F);
-  cv::scaleAdd(red, -0.5, blue, blue);
-  add_channel(pyramid, red, {.channel = 1, .level = 1, .region = coarse}, brightness);
-  add_channel(pyramid, blue, {.channel = 2, .level = 1, .region = coarse}, brightness);
+  const double zero = visit_pixel_type(colour, []<class Pixel>(Pixel) {
+    return std::is_integral_v<Pixel> ? (std::numeric_limits<Pixel>::max() + 1.0) / 2 : 0;
+  });
+  std::array<cv::Mat, 3> bgr;
+  cv::split(colour, bgr.data());
+  cv::Mat red;
+  cv::Mat blue;
+  cv::addWeighted(bgr[2], 0.5, bgr[1], -0.5, zero, red);
+  cv::addWeighted(bgr[2], 0.5, bgr[1], 0.5, 0, blue);
+  cv::addWeighted(bgr[0], 0.5, blue, -0.5, zero, blue);
+  add_channel(pyramid, {1, 1, red, coarse, gain});
+  add_channel(pyramid, {2, 1, blue, coarse, gain});
   return pyramid;
 }
 

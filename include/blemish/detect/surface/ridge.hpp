@@ -40,8 +40,8 @@ struct Segment {
   };
   Segment best{};
   int best_sum = std::numeric_limits<int>::min();
-  for (int index = 0; index < 8; ++index) {
-    const double slope = std::max(cue.fan() * 8 + index - length, 1 - length) / (length - 1.0);
+  for (int index = 0; index < kernels::lines_in_fan; ++index) {
+    const double slope = kernels::line_drift(cue.fan(), index) / (cell_side - 1.0);
     for (int place = 0; place < cell_side; ++place) {
       const Segment segment{
           cv::Point2d{cell.tl()} + oriented(place - slope * cell_side, -cell_side / 2.0),
@@ -65,7 +65,10 @@ struct LineSeed {
 
   LineSeed(const Layer& layer, const Segment& segment, int polarity, const Usable& usable)
       : core(segment), sign(polarity) {
-    const Patch patch{layer, grown(segment.region().box(), flank), usable};
+    const cv::Rect box = grown(segment.region().box(), flank);
+    const Patch patch{layer, box, usable};
+    const cv::Rect seen = box & bounds(layer.pixels);
+    const cv::Mat1w flat = seen.empty() ? cv::Mat1w{} : layer.flat(seen);
     trim(segment, patch);
     for (int offset = -flank; offset <= flank; ++offset) {
       profile[flank + offset] = 1.0 * sign * core.sum(patch, core.across() * offset) / core.count;
@@ -75,7 +78,7 @@ struct LineSeed {
       const cv::Point after = core[index] + core.across() * flank;
       // Only usable pixels have a residual.
       if (patch.residual(before) == 0 || patch.residual(after) == 0) continue;
-      step += 1.0 * (patch.flat(after) - patch.flat(before)) / core.count;
+      step += 1.0 * (flat(after - seen.tl()) - flat(before - seen.tl())) / core.count;
     }
   }
 
