@@ -32,7 +32,7 @@ Lighting::Lighting(const PixelSample& sample, const cv::Rect& box)
     const cv::Mat1d errors = values - predict(design, fitted);
     const double reach = 4 * robust_sigma<double>(errors) + 1e-3 * std::abs(fitted(0)) + 1e-12;
     for (int row = 0; row < count; ++row) {
-      const double closeness = std::max(1 - std::pow(errors(row) / reach, 2), 0.0);
+      const double closeness = std::max(1 - errors(row) * errors(row) / (reach * reach), 0.0);
       weights(row) = closeness * closeness;  // Tukey's biweight.
     }
     fitted = least_squares(design.colRange(0, terms_up_to(degree)), values, weights);

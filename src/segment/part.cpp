@@ -104,7 +104,7 @@ Part locate_part(const cv::Mat& grey, const PartOptions& options) {
         "the part is badly broken, or its outline is not of the shape that part.shape allows");
   }
   // What sticks out of the outline would go unseen.
-  const Region excess = body.region - dilate(ideal->inside, rectangle({13, 13}));
+  const Region excess = opening(body.region - ideal->inside, rectangle({5, 5}));
   require<Uninspectable>(excess.area_px() * 200 < body.region.area_px(),
                          "something sticks out of the part's outline");
   return {.region = ideal->inside & frame,

@@ -48,14 +48,12 @@ struct Moments {
     }
   }
 
-  /// The angle of the principal axis on the surface, in radians. Pixels count as filled.
+  /// The angle of a principal axis on the surface, in radians. Pixels count as filled.
   [[nodiscard]] double axis(const Pitch& pitch) const {
     const double across = (n * xx - x * x + n * n / 12) * pitch.x_mm * pitch.x_mm;
     const double down = (n * yy - y * y + n * n / 12) * pitch.y_mm * pitch.y_mm;
     const double mixed = (n * xy - x * y) * pitch.x_mm * pitch.y_mm;
-    if (std::abs(mixed) <= 1e-9 * (across + down)) {
-      return across >= down * (1 - 1e-9) ? 0 : std::numbers::pi / 2;
-    }
+    if (std::abs(mixed) <= 1e-9 * (across + down)) return 0;
     return std::atan2(2 * mixed, across - down) / 2;
   }
 };
@@ -73,39 +71,48 @@ struct Moments {
   return high - low + std::sqrt(per_x * per_x + per_y * per_y);
 }
 
+/// `extent` is along and across an axis at `angle_deg`; the longer of the two is the length.
+[[nodiscard]] inline Measures measures_of(double area_px, const cv::Rect& box, cv::Point2d centre,
+                                          cv::Size2d extent, double angle_deg, const Pitch& pitch) {
+  if (extent.height > extent.width) {
+    std::swap(extent.width, extent.height);
+    angle_deg += angle_deg > 0 ? -90 : 90;
+  }
+  return {.area_px = static_cast<std::int64_t>(area_px),
+          .area_mm2 = area_px * pitch.x_mm * pitch.y_mm,
+          .box = box,
+          .centre = centre,
+          .length_mm = extent.width,
+          .width_mm = extent.height,
+          .angle_deg = angle_deg,
+          .elongation = extent.aspectRatio()};
+}
+
 }  // namespace detail
 
 [[nodiscard]] inline Measures measure(const Region& region, const Pitch& pitch = {}) {
   validate(pitch);
   const std::span<const Run> runs = region.runs();
   if (runs.empty()) return {};
-  const detail::Moments moments{runs};
   const cv::Rect box = region.box();
-  double axis = moments.axis(pitch);
-  double length = box.width * pitch.x_mm;
-  double width = box.height * pitch.y_mm;
-  if (axis == std::numbers::pi / 2) {
-    std::swap(length, width);
-  } else if (axis != 0) {
+  if (runs.size() == 1) {  // Most pieces of a noisy threshold, and they need no moments.
+    const cv::Point2d centre{box.x + (box.width - 1) / 2.0, static_cast<double>(box.y)};
+    return detail::measures_of(box.width, box, centre, {box.width * pitch.x_mm, pitch.y_mm}, 0,
+                               pitch);
+  }
+  const detail::Moments moments{runs};
+  const double axis = moments.axis(pitch);
+  const cv::Point2d centre{runs.front().begin + moments.x / moments.n,
+                           box.y + moments.y / moments.n};
+  cv::Size2d extent{box.width * pitch.x_mm, box.height * pitch.y_mm};
+  if (axis != 0) {
     const double cos = std::cos(axis);
     const double sin = std::sin(axis);
-    length = detail::extent_mm(runs, cos * pitch.x_mm, sin * pitch.y_mm);
-    width = detail::extent_mm(runs, -sin * pitch.x_mm, cos * pitch.y_mm);
+    extent = {detail::extent_mm(runs, cos * pitch.x_mm, sin * pitch.y_mm),
+              detail::extent_mm(runs, -sin * pitch.x_mm, cos * pitch.y_mm)};
   }
-  if (width > length) {
-    std::swap(length, width);
-    axis += axis > 0 ? -std::numbers::pi / 2 : std::numbers::pi / 2;
-  }
-  return {
-      .area_px = static_cast<std::int64_t>(moments.n),
-      .area_mm2 = moments.n * pitch.x_mm * pitch.y_mm,
-      .box = box,
-      .centre = {runs.front().begin + moments.x / moments.n, box.y + moments.y / moments.n},
-      .length_mm = length,
-      .width_mm = width,
-      .angle_deg = axis * (180 / std::numbers::pi),
-      .elongation = length / width,
-  };
+  return detail::measures_of(moments.n, box, centre, extent, axis * (180 / std::numbers::pi),
+                             pitch);
 }
 
 /// The regions whose measures satisfy `keep`, in their order.

@@ -15,9 +15,9 @@ namespace blemish::surface {
 /// The part without its notches and without a rim along its edges. The frame's border is no edge.
 [[nodiscard]] inline Region surface_of(const Frame& frame, int margin_px) {
   if (!frame.part.on_conveyor) return frame.part.region;
-  std::vector<Region> bare{Region{bounds(frame.grey)} - frame.part.region};
-  for (const Notch& notch : frame.part.notches) bare.push_back(notch.region);
-  return frame.part.region - dilate(unite(bare), disc(margin_px));
+  std::vector<Region> notches(frame.part.notches.size());
+  std::ranges::transform(frame.part.notches, notches.begin(), &Notch::region);
+  return inset(frame.part.region - unite(notches), bounds(frame.grey), margin_px);
 }
 
 /// How deep all corners of the part are rounded off, if it shows three or more and that is slight.

@@ -53,7 +53,9 @@ struct Layer {
 
 /// A region without the pixels within `reach` of its edge. The border of `bounds` is no edge.
 [[nodiscard]] inline Region inset(const Region& region, const cv::Rect& bounds, int reach) {
-  return region - dilate(Region{bounds} - region, rectangle({2 * reach + 1, 2 * reach + 1}));
+  const Region square = rectangle({2 * reach + 1, 2 * reach + 1});
+  if (lies_within(region, grown(bounds, -1))) return erode(region, square);
+  return region - dilate(Region{bounds} - region, square);
 }
 
 /// Gives the pixels to use within a box of a layer.

@@ -168,7 +168,7 @@ inline constexpr std::size_t least_cells = 16;
     const bool has_finer = index > 0 && pyramid[index - 1].channel == layer.channel;
     if (!taught.empty() && taught(taught_row(layer), 0) > 0) {
       std::copy_n(taught[taught_row(layer)], Cue::count, units[index].begin());
-    } else if (const auto cells = sample_cells(layer, 1024);
+    } else if (const auto cells = sample_cells(layer, has_finer ? 512 : 1024);
                has_finer && cells.size() < least_cells) {
       units[index] = units[index - 1];
     } else if (!cells.empty()) {
