@@ -22,6 +22,7 @@ std::string rate_cell(const Rate& rate) {
 Rows overall_rows(const Evaluation& evaluation) {
   Rows rows{{"escapes", rate_cell(evaluation.escapes)},
             {"false rejects", rate_cell(evaluation.false_rejects)}};
+  if (!evaluation.confusion.empty()) rows.push_back({"accuracy", rate_cell(evaluation.accuracy)});
   if (const std::optional<Estimate>& area = evaluation.auroc) {
     rows.push_back(
         {"AUROC", fmt::format("{:.3f} ({:.3f} to {:.3f})", area->value, area->low, area->high)});
@@ -49,9 +50,33 @@ Rows class_rows(const Evaluation& evaluation) {
   return rows;
 }
 
+/// A row for each label. The columns have the same order, and then any other names.
+Rows confusion_rows(const Evaluation& evaluation) {
+  std::vector<std::string> names;
+  for (const auto& [label, counts] : evaluation.confusion) names.push_back(label);
+  for (const auto& [label, counts] : evaluation.confusion) {
+    for (const auto& [name, count] : counts) {
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+  }
+  Rows rows{{"labelled \\ named"}};
+  rows.front().insert(rows.front().end(), names.begin(), names.end());
+  for (const auto& [label, counts] : evaluation.confusion) {
+    rows.push_back({label});
+    for (const std::string& name : names) {
+      rows.back().push_back(counts.contains(name) ? text(counts.at(name)) : ".");
+    }
+  }
+  return rows;
+}
+
 void print_evaluation(const Evaluation& evaluation) {
   print_line(text(evaluation.outcomes.size(), " images; 95% intervals in brackets"));
   print_table(overall_rows(evaluation));
+  if (!evaluation.confusion.empty()) {
+    print_line();
+    print_table(confusion_rows(evaluation));
+  }
   if (evaluation.classes.empty()) return;
   print_line();
   print_table(class_rows(evaluation));

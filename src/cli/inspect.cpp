@@ -45,10 +45,12 @@ Report read_and_inspect(const Inspector& inspector, const Input& input, cv::Mat&
 
 std::string table_row(const Report& report, const std::string& name) {
   const bool judged = report.verdict != Verdict::uninspectable;
+  // A reason names the label too.
+  const std::string& remark = report.reason.empty() ? report.label : report.reason;
   return fmt::format("{} {:>7} {:>8}  {}{}{}", verdict_cell(report.verdict),
                      judged ? fmt::format("{:.2f}", report.score) : "-",
                      judged ? fmt::format("{:.1f}", report.times.back().ms) : "-", printable(name),
-                     report.reason.empty() ? "" : "  ", printable(report.reason));
+                     remark.empty() ? "" : "  ", printable(remark));
 }
 
 struct InspectCommand {

@@ -17,8 +17,16 @@ void set_for_teaching(TeachOptions& options, const std::string& name, const std:
   std::vector<std::string> known;
   std::ranges::transform(table.describe(), std::back_inserter(known), &Setting::name);
   std::ranges::transform(options.start.settings(), std::back_inserter(known), &Setting::name);
-  if (table.values().contains(nearest_name(boost::to_lower_copy(name), known))) {
+  const std::string lower = boost::to_lower_copy(name);
+  const std::string nearest = nearest_name(lower, known);
+  constexpr std::string_view rules = "rules.";
+  const std::size_t last_dot = name.rfind('.');
+  if (table.values().contains(nearest)) {
     table.set(name, value);
+  } else if (nearest != lower && lower.starts_with(rules) && last_dot > rules.size()) {
+    // It may be for a class that is about to be taught, which `teach` checks.
+    Rule& rule = options.start.rules[name.substr(rules.size(), last_dot - rules.size())];
+    OptionTable{rule, name.substr(0, last_dot + 1)}.set(name.substr(last_dot + 1), value);
   } else {
     options.start.set(name, value);
   }
@@ -34,7 +42,7 @@ struct TeachCommand {
     source.declare(app);
     add_text(app, "-o,--output", output, "RECIPE", "The file to write")->required();
     add_text(app, "--method", method, "M",
-             "surface or texture; by default it is chosen from the samples");
+             "surface, texture or classify; by default it is chosen from the samples");
     settings.declare(app);
     add_threads(app);
     TeachOptions defaults;
@@ -63,7 +71,6 @@ void run_teaching(const SampleArguments& source, const TeachOptions& options,
   const std::filesystem::path folder = std::filesystem::absolute(output).parent_path();
   require<FileError>(is_directory(folder), "cannot write ", output, ": there is no folder ",
                      utf8(folder));
-  const Inspector can_run{options.start};
 
   const Inspector taught{teach(source.load(), options, show_progress)};
   taught.recipe().save(output);

@@ -49,12 +49,13 @@ void count_matches(const Matches& matches, DefectScores& scores) {
 /// Sums trials up to an evaluation.
 class Tally {
  public:
-  Tally(bool has_marks, const MatchOptions& options) : has_marks_(has_marks), options_(options) {}
+  Tally(bool has_marks, bool has_labels, const MatchOptions& options)
+      : has_marks_(has_marks), has_labels_(has_labels), options_(options) {}
 
   void add(const Sample& sample, const Trial& trial) {
     const Report& report = trial.report;
     result_.outcomes.push_back(
-        {sample.name, sample.label, report.verdict, report.reason, report.score});
+        {sample.name, sample.label, report.verdict, report.reason, report.score, report.label});
     if (trial.truth.image.empty()) return result_.unreadable.push_back(sample.name);
     if (trial.taught) result_.taught.push_back(sample.name);
 
@@ -66,6 +67,10 @@ class Tally {
       result_.uninspectable.push_back(sample.name);
     }
     if (sample.good()) result_.false_rejects.add(report.verdict != Verdict::pass);
+    if (has_labels_) {
+      result_.accuracy.add(judged && report.label == sample.label);
+      ++result_.confusion[sample.label][judged ? report.label : text(to_string(report.verdict))];
+    }
 
     if (!has_marks_) return;
     if (!sample.good() && trial.truth.marks.empty()) return result_.unmarked.push_back(sample.name);
@@ -103,6 +108,7 @@ class Tally {
   }
 
   bool has_marks_;
+  bool has_labels_;
   MatchOptions options_;
   Evaluation result_;
   std::vector<double> good_scores_;
@@ -133,7 +139,8 @@ Evaluation evaluate(const Inspector& inspector, const std::vector<Sample>& sampl
   require(!samples.empty(), "there are no samples to evaluate");
   const std::vector<std::uint64_t>& fingerprints = inspector.recipe().teaching.fingerprints;
   const std::set<std::uint64_t> taught{fingerprints.begin(), fingerprints.end()};
-  Tally tally{std::ranges::any_of(samples, &Sample::marked), options.match};
+  Tally tally{std::ranges::any_of(samples, &Sample::marked),
+              inspector.recipe().image_classifier.has_value(), options.match};
 
   const std::size_t batch = std::max(cv::getNumThreads(), 1);
   report_progress(progress, "evaluating", 0, samples.size());

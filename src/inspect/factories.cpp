@@ -1,9 +1,24 @@
 #include "blemish/inspect/factories.hpp"
 
+#include "blemish/classify/texture.hpp"
 #include "blemish/detect/surface.hpp"
 #include "blemish/detect/texture.hpp"
 
 namespace blemish {
+namespace {
+
+template <class Factory>
+auto make_step(const std::map<std::string, Factory>& factories, const char* kind,
+               const Step& step) {
+  const auto factory = factories.find(step.type);
+  require(factory != factories.end(), "the recipe needs a ", kind, " of type '", step.type,
+          "', which is not among the factories");
+  auto made = factory->second(step);
+  require(made != nullptr, "the factory for '", step.type, "' made no ", kind);
+  return made;
+}
+
+}  // namespace
 
 Factories::Factories() {
   detectors[SurfaceDetector::type] = [](const Step& step) {
@@ -12,15 +27,19 @@ Factories::Factories() {
   detectors[TextureDetector::type] = [](const Step& step) {
     return std::make_unique<TextureDetector>(TextureDetector::load(step));
   };
+  for (const char* type : {TextureClassifier::image_type, TextureClassifier::crop_type}) {
+    classifiers[type] = [](const Step& step) {
+      return std::make_unique<TextureClassifier>(TextureClassifier::load(step));
+    };
+  }
 }
 
 std::unique_ptr<Detector> Factories::make_detector(const Step& step) const {
-  const auto factory = detectors.find(step.type);
-  require(factory != detectors.end(), "the recipe needs a detector of type '", step.type,
-          "', which is not among the factories");
-  std::unique_ptr<Detector> detector = factory->second(step);
-  require(detector != nullptr, "the factory for '", step.type, "' made no detector");
-  return detector;
+  return make_step(detectors, "detector", step);
+}
+
+std::unique_ptr<Classifier> Factories::make_classifier(const Step& step) const {
+  return make_step(classifiers, "classifier", step);
 }
 
 }  // namespace blemish

@@ -6,19 +6,10 @@
 
 #include "blemish/core/stopwatch.hpp"
 #include "blemish/inspect/prepare.hpp"
+#include "inspect/classify.hpp"
 
 namespace blemish {
 namespace {
-
-void validate_rules(Rules& rules, const std::vector<std::string>& classes, bool has_pitch) {
-  for (auto& [name, rule] : rules) {
-    OptionTable{rule, text("rules.", name, ".")}.validate();
-    require(std::ranges::count(classes, name) > 0, "rules.", name,
-            " names no class of this recipe; did you mean '", nearest_name(name, classes), "'?");
-    require(has_pitch || (rule.min_length_mm == 0 && rule.min_area_mm2 == 0), "rules.", name,
-            " is in millimetres, so the recipe needs a pitch");
-  }
-}
 
 /// Adds what a detector found to the report. The detector may be a user's, so it is checked.
 void add_detection(Detection detection, Report& report) {
@@ -46,23 +37,23 @@ void measure_defects(const Frame& frame, int max_defects, Report& report) {
     report.defects.resize(max_defects);
     report.truncated = true;
   }
-  for (Defect& defect : report.defects) {
-    defect.measures = measure(defect.region, frame.pitch);
-    defect.contrast = contrast(frame.grey, defect.region, frame.part.region);
-  }
+  for (Defect& defect : report.defects) measure_defect(frame, defect);
 }
 
 }  // namespace
 
 Inspector::Inspector(Recipe recipe, const Factories& factories) : recipe_(std::move(recipe)) {
   OptionTable{recipe_.options}.validate();
-  require(!recipe_.detectors.empty(), "the recipe has no detector, so it would pass every part");
-  std::vector<std::string> classes;
-  for (const Step& step : recipe_.detectors) {
-    detectors_.push_back(factories.make_detector(step));
-    std::ranges::copy(detectors_.back()->classes(), std::back_inserter(classes));
+  require(!recipe_.detectors.empty() || recipe_.image_classifier,
+          "the recipe has no detector and no image classifier, so it would pass every part");
+  for (const Step& step : recipe_.detectors) detectors_.push_back(factories.make_detector(step));
+  if (const auto& step = recipe_.crop_classifier)
+    crop_classifier_ = factories.make_classifier(*step);
+  if (const auto& step = recipe_.image_classifier)
+    image_classifier_ = factories.make_classifier(*step);
+  if (!recipe_.rules.empty()) {
+    validate_rules(recipe_.rules, recipe_.classes(factories), recipe_.options.pitch.has_value());
   }
-  validate_rules(recipe_.rules, classes, recipe_.options.pitch.has_value());
 }
 
 Report Inspector::inspect(const cv::Mat& image) const {
@@ -81,10 +72,18 @@ Report Inspector::inspect(const cv::Mat& image) const {
     finished("detect");
     measure_defects(frame, options.max_defects, report);
     finished("measure");
+    // A flooded frame cannot pass, so its candidates are not worth the time.
+    if (crop_classifier_ && !report.truncated) {
+      classify_defects(*crop_classifier_, frame, options.false_alarm_confidence, recipe_.rules,
+                       report);
+    }
+    if (image_classifier_) classify_image(*image_classifier_, frame, recipe_.rules, report);
+    if (crop_classifier_ || image_classifier_) finished("classify");
     judge(report, recipe_.rules);
     finished("judge");
   } catch (const Uninspectable& cause) {
     report.defects.clear();
+    report.tolerated.clear();
     report.reason = cause.what();
   }
   report.times.push_back({"total", whole.lap_ms()});

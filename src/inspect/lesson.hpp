@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
@@ -28,6 +29,11 @@ struct Lesson {
                 const std::function<void(std::size_t index, const Frame&,
                                          const std::vector<Mark>&)>& work) const;
 
+  /// How many of so many good images may be rejected.
+  [[nodiscard]] std::int64_t allowed_rejects(std::int64_t images) const {
+    return cvCeil(false_reject_rate * static_cast<double>(images));
+  }
+
   /// Good samples are dealt into folds in turn.
   [[nodiscard]] std::size_t folds() const { return std::min<std::size_t>(good.size(), 8); }
 
@@ -45,10 +51,45 @@ struct Lesson {
   return std::max<std::size_t>((samples.size() + count - 1) / count, 1);
 }
 
+/// The indices of up to `most` of `count` things, spread evenly.
+[[nodiscard]] inline std::vector<std::size_t> spread_over(std::size_t count, std::size_t most) {
+  std::vector<std::size_t> indices(std::min(count, most));
+  for (std::size_t at = 0; at < indices.size(); ++at) {
+    indices[at] = (2 * at + 1) * count / (2 * indices.size());
+  }
+  return indices;
+}
+
+[[nodiscard]] inline std::vector<const Sample*> samples_at(
+    const std::vector<const Sample*>& samples, const std::vector<std::size_t>& indices) {
+  std::vector<const Sample*> picked(indices.size());
+  std::ranges::transform(indices, picked.begin(),
+                         [&](std::size_t index) { return samples[index]; });
+  return picked;
+}
+
+[[nodiscard]] inline std::vector<const Sample*> spread_over(
+    const std::vector<const Sample*>& samples, std::size_t most) {
+  return samples_at(samples, spread_over(samples.size(), most));
+}
+
+/// Fewer images of a class cannot show whether a classifier helps.
+inline constexpr std::size_t least_images_to_validate = 3;
+
 /// Replaces the recipe's surface step with a taught one, and sets the limit.
 void teach_surface(Lesson& lesson);
 
 /// Replaces the recipe's texture step with a taught one, and sets the limit.
 void teach_texture(Lesson& lesson);
+
+/// Replaces the recipe's detectors with a classifier of whole images.
+void teach_image_classifier(Lesson& lesson);
+
+/// Adds such a classifier if it stops at least half of the `escapes`, which are places among the
+/// defective samples, and rejects no more good ones than allowed.
+void add_image_classifier(Lesson& lesson, const std::vector<int>& escapes);
+
+/// Adds a classifier of the detectors' candidates if the marks show that it helps.
+void add_crop_classifier(Lesson& lesson, bool may_lower_limit);
 
 }  // namespace blemish

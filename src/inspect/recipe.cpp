@@ -5,6 +5,8 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <set>
 
+#include "blemish/dataset/sample.hpp"
+
 namespace blemish {
 namespace {
 
@@ -22,13 +24,15 @@ void add_option_knobs(std::vector<Knob>& knobs, InspectOptions& options) {
   }
 }
 
-void add_step_knobs(std::vector<Knob>& knobs, Step& step, const Detector& detector,
-                    const Factories& factories) {
-  for (const Setting& setting : detector.settings()) {
-    knobs.push_back({{step.type + "." + setting.name, setting.value, setting.help},
-                     [&step, &factories, name = setting.name](std::string_view value) {
+/// `make` builds the step, and so validates it.
+template <class Make>
+void add_step_knobs(std::vector<Knob>& knobs, const std::string& prefix, Step& step,
+                    const Make& make) {
+  for (const Setting& setting : make(step)->settings()) {
+    knobs.push_back({{prefix + "." + setting.name, setting.value, setting.help},
+                     [&step, make, name = setting.name](std::string_view value) {
                        step.settings[name] = value;
-                       static_cast<void>(factories.make_detector(step));  // Validates it.
+                       static_cast<void>(make(step));
                      }});
   }
 }
@@ -47,13 +51,17 @@ void add_rule_knobs(std::vector<Knob>& knobs, Rules& rules, const std::string& c
 std::vector<Knob> knobs_of(Recipe& recipe, const Factories& factories) {
   std::vector<Knob> knobs;
   add_option_knobs(knobs, recipe.options);
-  std::set<std::string> classes;
-  for (Step& step : recipe.detectors) {
-    const std::unique_ptr<Detector> detector = factories.make_detector(step);
-    add_step_knobs(knobs, step, *detector, factories);
-    for (const std::string& class_name : detector->classes()) classes.insert(class_name);
-  }
-  for (const std::string& class_name : classes) add_rule_knobs(knobs, recipe.rules, class_name);
+  const auto detector = [&factories](const Step& step) { return factories.make_detector(step); };
+  const auto classifier = [&factories](const Step& step) {
+    return factories.make_classifier(step);
+  };
+  for (Step& step : recipe.detectors) add_step_knobs(knobs, step.type, step, detector);
+  if (auto& step = recipe.crop_classifier)
+    add_step_knobs(knobs, "crop_classifier", *step, classifier);
+  if (auto& step = recipe.image_classifier)
+    add_step_knobs(knobs, "image_classifier", *step, classifier);
+  for (const std::string& name : recipe.classes(factories))
+    add_rule_knobs(knobs, recipe.rules, name);
   return knobs;
 }
 
@@ -82,6 +90,21 @@ void Recipe::set(std::string_view name, std::string_view value, const Factories&
     if (knob.setting.name == intended) knob.turn(value);
   }
   *this = std::move(changed);
+}
+
+std::vector<std::string> Recipe::classes(const Factories& factories) const {
+  std::set<std::string> names;
+  const auto add = [&](const std::vector<std::string>& more) {
+    names.insert(more.begin(), more.end());
+  };
+  if (crop_classifier) {
+    add(factories.make_classifier(*crop_classifier)->classes());
+  } else {
+    for (const Step& step : detectors) add(factories.make_detector(step)->classes());
+  }
+  if (image_classifier) add(factories.make_classifier(*image_classifier)->classes());
+  for (const std::string_view name : {good_label, unknown_label}) names.erase(std::string{name});
+  return {names.begin(), names.end()};
 }
 
 std::vector<Setting> Recipe::settings(const Factories& factories) const {

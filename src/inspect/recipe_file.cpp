@@ -18,6 +18,9 @@ static_assert(std::endian::native == std::endian::little, "arrays are stored as 
 constexpr std::array<std::string_view, 8> element_names{"u8",  "i8",  "u16", "i16",
                                                         "i32", "f32", "f64", "f16"};
 
+constexpr std::array classifier_keys{std::pair{"crop_classifier", &Recipe::crop_classifier},
+                                     std::pair{"image_classifier", &Recipe::image_classifier}};
+
 json encode_array(const cv::Mat& array) {
   require(array.depth() < std::ssize(element_names), "an array has the unsupported depth ",
           array.depth());
@@ -52,9 +55,9 @@ cv::Mat decode_array(const json& stored) {
   return array;
 }
 
-json encode_detector(const Step& step, const Factories& factories) {
+json encode_step(const Step& step, const std::vector<Setting>& present) {
   Settings settings = step.settings;
-  for (const Setting& setting : factories.make_detector(step)->settings()) {
+  for (const Setting& setting : present) {
     settings[setting.name] = setting.value;
   }
   json arrays = json::object();
@@ -90,7 +93,12 @@ json encode_recipe(const Recipe& recipe, const Factories& factories) {
               {"notes", recipe.teaching.notes},
               {"fingerprints", recipe.teaching.fingerprints}};
   for (const Step& step : recipe.detectors) {
-    stored["detectors"].push_back(encode_detector(step, factories));
+    stored["detectors"].push_back(encode_step(step, factories.make_detector(step)->settings()));
+  }
+  for (const auto& [key, member] : classifier_keys) {
+    if (const std::optional<Step>& step = recipe.*member) {
+      stored[key] = encode_step(*step, factories.make_classifier(*step)->settings());
+    }
   }
   for (const auto& [name, rule] : recipe.rules) stored["rules"][name] = encode_options(rule);
   return stored;
@@ -101,6 +109,9 @@ Recipe decode_recipe(const json& stored) {
   OptionTable{recipe.options}.set(stored.at("options").get<Settings>());
   for (const json& step : stored.at("detectors").get_ref<const json::array_t&>()) {
     recipe.detectors.push_back(decode_step(step));
+  }
+  for (const auto& [key, member] : classifier_keys) {
+    if (stored.contains(key)) recipe.*member = decode_step(stored[key]);
   }
   for (const auto& [name, rule] : stored.at("rules").get_ref<const json::object_t&>()) {
     OptionTable{recipe.rules[name], "rules." + name + "."}.set(rule.get<Settings>());

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "blemish/classify/classifier.hpp"
 
 namespace blemish {
 namespace {
@@ -60,6 +63,17 @@ void declare(OptionTable& table, Rule& rule) {
   table.add("max_count", rule.max_count, {0, 100'000},
             "The other defects are tolerated if there are at most so many");
   table.add("ignore", rule.ignore, "Tolerates the whole class");
+}
+
+void validate_rules(Rules rules, const std::vector<std::string>& classes, bool has_pitch) {
+  for (auto& [name, rule] : rules) {
+    OptionTable{rule, text("rules.", name, ".")}.validate();
+    require(name != unknown_label, "what is unknown never passes, so it takes no rule");
+    require(std::ranges::count(classes, name) > 0, "rules.", name,
+            " names no class of this recipe; did you mean '", nearest_name(name, classes), "'?");
+    require(has_pitch || (rule.min_length_mm == 0 && rule.min_area_mm2 == 0), "rules.", name,
+            " is in millimetres, so the recipe needs a pitch");
+  }
 }
 
 void judge(Report& report, const Rules& rules) {

@@ -4,95 +4,86 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "blemish/inspect/inspector.hpp"
-#include "blemish/inspect/prepare.hpp"
 #include "inspect/lesson.hpp"
+#include "inspect/survey.hpp"
 
 namespace blemish {
 namespace {
 
-/// How the good parts lie and are lit.
-struct Scenes {
-  std::vector<double> grey_levels;
-  std::vector<double> whole_areas_px;  ///< Of the parts that are in full view.
-  std::size_t on_conveyor = 0;
-  double full_scale = 0;
-
-  void add(const Frame& frame, const ExposureOptions& options) {
-    const Exposure exposure = measure_exposure(frame, options);
-    grey_levels.push_back(exposure.brightness * exposure.full_scale);
-    full_scale = std::max(full_scale, exposure.full_scale);
-    on_conveyor += frame.part.on_conveyor ? 1 : 0;
-    if (const Region& part = frame.part.region; lies_within(part, grown(bounds(frame.grey), -1))) {
-      whole_areas_px.push_back(static_cast<double>(part.area_px()));
-    }
-  }
-};
-
-/// Sorts the samples into the lesson. A good image that is there twice counts once, or it would be
-/// scored by a model that was fitted to its twin.
-Scenes read_samples(const std::vector<Sample>& samples, Lesson& lesson) {
-  Scenes scenes;
-  std::set<std::uint64_t> seen;
-  std::vector<std::string> left_out;
-  for (std::size_t index = 0; index < samples.size(); ++index) {
-    report_progress(lesson.progress, "reading", index, samples.size());
-    const Sample& sample = samples[index];
-    const cv::Mat image = sample.load().image;
-    const bool is_new = seen.insert(fingerprint(image)).second;
-    if (!sample.good()) {
-      lesson.defective.push_back(&sample);
-      continue;
-    }
-    try {
-      require<Uninspectable>(is_new, "it repeats an earlier image");
-      scenes.add(prepare_frame(image, lesson.recipe.options), lesson.recipe.options.exposure);
-      lesson.good.push_back(&sample);
-    } catch (const Uninspectable& cause) {
-      left_out.push_back(fmt::format("{} was left out: {}.", sample.name, cause.what()));
-    }
-  }
-  require(lesson.good.size() >= 2, "teaching needs at least 2 good images, but has ",
-          lesson.good.size(), left_out.empty() ? "" : ". " + left_out.front());
-  lesson.recipe.teaching = {.notes = left_out, .fingerprints = {seen.begin(), seen.end()}};
-  return scenes;
+/// The recipe to start from, checked. Its rules may name the classes of the samples, which it does
+/// not know yet, so they are set aside until it does.
+Recipe checked_start(Recipe start, const std::set<std::string>& labels) {
+  const Rules rules = std::exchange(start.rules, {});
+  std::vector<std::string> classes = Inspector{start}.recipe().classes();
+  std::ranges::remove_copy(labels, std::back_inserter(classes), good_label);
+  validate_rules(rules, classes, start.options.pitch.has_value());
+  start.teaching = {};
+  start.image_classifier.reset();
+  start.crop_classifier.reset();
+  return start;
 }
 
-/// Makes a missing, cut or badly lit part uninspectable, where the user has not set otherwise.
-void expect_scenes(const Scenes& scenes, Lesson& lesson) {
-  InspectOptions& options = lesson.recipe.options;
-  const std::size_t count = lesson.good.size();
-  if (options.part.background == Background::automatic && scenes.on_conveyor % count == 0) {
-    options.part.background = scenes.on_conveyor > 0 ? Background::conveyor : Background::none;
-    lesson.note(scenes.on_conveyor > 0 ? "Every frame must show a part on its conveyor."
-                                       : "The surface fills the frame.");
-  }
-  if (!options.part_area_px && scenes.whole_areas_px.size() == count) {
-    const auto [least, most] = std::ranges::minmax(scenes.whole_areas_px);
-    if (most <= least * (1 + options.part_area_tolerance / 2)) {
-      options.part_area_px = median(scenes.whole_areas_px);
-      lesson.note(fmt::format("A part must cover {} px, within {:g}%.", *options.part_area_px,
-                              100 * options.part_area_tolerance));
+void restore_rules(const Rules& rules, Lesson& lesson) {
+  const std::vector<std::string> classes = lesson.recipe.classes();
+  for (const auto& [name, rule] : rules) {
+    if (std::ranges::count(classes, name) > 0) {
+      lesson.recipe.rules[name] = rule;
+    } else {
+      lesson.note(fmt::format("rules.{} is dropped: this recipe gives nothing that name.", name));
     }
-  }
-  lesson.grey_level = median(scenes.grey_levels);
-  if (options.exposure.min_brightness == ExposureOptions{}.min_brightness) {
-    options.exposure.min_brightness = std::ranges::min(scenes.grey_levels) / scenes.full_scale / 2;
   }
 }
 
-/// Says how the recipe does on the defective samples.
-void try_defective(Lesson& lesson) {
+/// Teaches a detector. Returns the places of the defective samples that it would pass.
+std::vector<int> teach_detector(Method method, std::string_view because, Lesson& lesson) {
+  const bool plain = method == Method::surface;
+  lesson.note(fmt::format("Taught the {} detector from {} good images{}.",
+                          plain ? "surface" : "texture", lesson.good.size(), because));
+  lesson.recipe = start_for(method, lesson.recipe);
+  (plain ? teach_surface : teach_texture)(lesson);
+
+  std::vector<int> escapes;
+  if (lesson.defective.empty()) return escapes;
   const Inspector inspector{lesson.recipe};
-  std::size_t passed = 0;
-  for (std::size_t index = 0; index < lesson.defective.size(); ++index) {
-    report_progress(lesson.progress, "trying defects", index, lesson.defective.size());
-    const Report report = inspector.inspect(lesson.defective[index]->load().image);
-    passed += report.verdict == Verdict::pass ? 1 : 0;
+  lesson.for_each("trying defects", lesson.defective,
+                  [&](std::size_t index, const Frame& frame, const auto&) {
+                    if (inspector.inspect(frame.pixels).verdict != Verdict::pass) return;
+                    escapes.push_back(static_cast<int>(index));
+                  });
+  lesson.note(fmt::format("The detector would pass {} of the {} defective images.", escapes.size(),
+                          lesson.defective.size()));
+  return escapes;
+}
+
+/// Picks the detector by the look of the good parts. A plain surface gets the texture detector only
+/// if that stops most of many defects that the surface detector passes.
+std::vector<int> teach_best_detector(Lesson& lesson) {
+  if (const auto& steps = lesson.recipe.detectors;
+      !steps.empty() && (steps[0].type != "surface" || !steps[0].settings.empty())) {
+    return teach_detector(steps[0].type == "texture" ? Method::texture : Method::surface,
+                          ", because its settings were given", lesson);
   }
-  lesson.note(
-      fmt::format("{} of the {} defective images would pass.", passed, lesson.defective.size()));
+  const double strength = texture_strength(lesson);
+  const std::string because =
+      fmt::format(", because the surface is {} (its texture measures {:.2f}; up to 1 is plain)",
+                  strength > 1 ? "textured" : "plain", strength);
+  if (strength > 1) return teach_detector(Method::texture, because, lesson);
+
+  Lesson other = lesson;
+  std::vector<int> escapes = teach_detector(Method::surface, because, lesson);
+  if (escapes.size() < least_images_to_validate || 3 * escapes.size() < lesson.defective.size()) {
+    return escapes;
+  }
+  std::vector<int> fewer = teach_detector(
+      Method::texture,
+      fmt::format(", because the surface detector would pass {} defective ones", escapes.size()),
+      other);
+  if (2 * fewer.size() > escapes.size()) return escapes;
+  lesson.recipe = other.recipe;
+  return fewer;
 }
 
 }  // namespace
@@ -109,19 +100,33 @@ Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options,
              const Progress& progress) {
   TeachOptions checked = options;
   OptionTable{checked}.validate();
+  std::set<std::string> labels;
+  for (const Sample& sample : samples) labels.insert(sample.label);
   Lesson lesson{.good = {},
                 .defective = {},
-                .recipe = Inspector{start_for(options.method, options.start)}.recipe(),
+                .recipe = checked_start(start_for(options.method, options.start), labels),
                 .false_reject_rate = options.false_reject_rate,
                 .progress = progress};
-  expect_scenes(read_samples(samples, lesson), lesson);
-  const bool texture = options.method == Method::texture;
-  lesson.note(
-      fmt::format("Taught the {} detector from {} good images{}.", texture ? "texture" : "surface",
-                  lesson.good.size(),
-                  options.method == Method::automatic ? ", because it is the default" : ""));
-  (texture ? teach_texture : teach_surface)(lesson);
-  if (!lesson.defective.empty()) try_defective(lesson);
+
+  const bool automatic = options.method == Method::automatic;
+  const bool only_classes = labels.size() >= 2 && std::ranges::none_of(samples, &Sample::good);
+  const bool classify = automatic ? only_classes : options.method == Method::classify;
+  survey_samples(samples, classify, lesson);
+  if (classify) {
+    lesson.note(fmt::format("Taught the texture classifier from {} whole images{}.",
+                            lesson.good.size() + lesson.defective.size(),
+                            automatic ? ", because a detector needs good ones" : ""));
+    teach_image_classifier(lesson);
+  } else {
+    const std::vector<int> escapes =
+        automatic ? teach_best_detector(lesson) : teach_detector(options.method, "", lesson);
+    if (std::ranges::any_of(lesson.defective, &Sample::marked)) {
+      add_crop_classifier(lesson, options.start.options.limit == InspectOptions{}.limit);
+    } else if (automatic && escapes.size() >= least_images_to_validate) {
+      add_image_classifier(lesson, escapes);
+    }
+  }
+  restore_rules(options.start.rules, lesson);
   return lesson.recipe;
 }
 

@@ -34,23 +34,6 @@ struct TextureLesson {
   return index * std::min(folds, count) / count;
 }
 
-/// The indices of up to `most` of `count` things, spread evenly.
-[[nodiscard]] inline std::vector<std::size_t> spread_over(std::size_t count, std::size_t most) {
-  std::vector<std::size_t> indices(std::min(count, most));
-  for (std::size_t at = 0; at < indices.size(); ++at) {
-    indices[at] = (2 * at + 1) * count / (2 * indices.size());
-  }
-  return indices;
-}
-
-[[nodiscard]] inline std::vector<const Sample*> samples_at(
-    const std::vector<const Sample*>& samples, const std::vector<std::size_t>& indices) {
-  std::vector<const Sample*> picked(indices.size());
-  std::ranges::transform(indices, picked.begin(),
-                         [&](std::size_t index) { return samples[index]; });
-  return picked;
-}
-
 /// Fits the classes and the voters of the marks, if there are any. Voter `f` has not seen the good
 /// samples whose `fold_of`, among as many folds as there are voters, is `f`.
 [[nodiscard]] texture::MarkModel learn_marks(const TextureLesson& teaching);

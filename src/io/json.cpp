@@ -45,6 +45,7 @@ Json detail::defect_json(const Defect& defect, bool has_pitch) {
             {"area_px", measures.area_px},
             {"score", defect.score},
             {"centre", {rounded(measures.centre.x), rounded(measures.centre.y)}}};
+  if (defect.probability) tree["probability"] = rounded(*defect.probability);
   if (has_pitch) tree["area_mm2"] = rounded(measures.area_mm2);
   tree[has_pitch ? "length_mm" : "length_px"] = rounded(measures.length_mm);
   tree[has_pitch ? "width_mm" : "width_px"] = rounded(measures.width_mm);
@@ -67,6 +68,10 @@ Json detail::figures_json(const Evaluation& evaluation) {
             {"unmarked", evaluation.unmarked},
             {"taught", evaluation.taught}};
   if (evaluation.average_precision) tree["average_precision"] = *evaluation.average_precision;
+  if (!evaluation.confusion.empty()) {
+    tree["accuracy"] = rate_json(evaluation.accuracy);
+    tree["confusion"] = evaluation.confusion;
+  }
   for (const auto& [name, scores] : evaluation.classes) tree["classes"][name] = scores_json(scores);
   if (const std::optional<SegmentationScores>& scores = evaluation.segmentation) {
     tree["segmentation"] = {{"accuracy", scores->accuracy},
@@ -85,6 +90,9 @@ std::string to_json(const Report& report, std::string_view image, std::string_vi
   if (!report.reason.empty()) tree["reason"] = report.reason;
   tree["score"] = report.score;
   tree["limit"] = report.limit;
+  if (!report.label.empty()) tree["label"] = report.label;
+  for (const auto& [name, share] : report.probabilities)
+    tree["probabilities"][name] = rounded(share);
   tree["ms"] = {{"total", 0.0}};
   for (const StageTime& time : report.times) tree["ms"][time.stage] = rounded(time.ms);
   tree["defects"] = defects_json(report.defects, report.pitch.has_value());
@@ -107,6 +115,7 @@ std::string to_json(const Evaluation& evaluation) {
                {"truth", outcome.label},
                {"verdict", to_string(outcome.verdict)},
                {"score", outcome.score}};
+    if (!outcome.named.empty()) image["label"] = outcome.named;
     if (!outcome.reason.empty()) image["reason"] = outcome.reason;
     images.push_back(std::move(image));
   }

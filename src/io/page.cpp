@@ -47,17 +47,18 @@ std::string relative_url(const std::filesystem::path& path) {
   return url;
 }
 
-/// What is wrong with a verdict; empty if nothing is, or the truth is unknown.
-std::string mistake(const PageImage& image, Verdict verdict) {
+/// What is wrong with a report; empty if nothing is, or the truth is unknown.
+std::string mistake(const PageImage& image, const Report& report) {
   if (image.truth.empty() || image.content.image.empty()) return {};
-  if (image.truth == good_label) return verdict == Verdict::pass ? "" : "false reject";
-  return verdict == Verdict::pass ? "escape" : "";
+  const bool passed = report.verdict == Verdict::pass;
+  if (passed != (image.truth == good_label)) return passed ? "escape" : "false reject";
+  return report.label.empty() || report.label == image.truth ? "" : "misnamed";
 }
 
-int severity(const PageImage& image, Verdict verdict) {
-  if (!mistake(image, verdict).empty()) return verdict == Verdict::pass ? 4 : 3;
-  if (verdict == Verdict::uninspectable) return 2;
-  return verdict == Verdict::fail ? 1 : 0;
+int severity(const PageImage& image, const Report& report) {
+  if (!mistake(image, report).empty()) return report.verdict == Verdict::pass ? 4 : 3;
+  if (report.verdict == Verdict::uninspectable) return 2;
+  return report.verdict == Verdict::fail ? 1 : 0;
 }
 
 Json summary_tree(const PageImage& image, const Report& report) {
@@ -71,7 +72,8 @@ Json summary_tree(const PageImage& image, const Report& report) {
           {"classes", classes},
           {"tolerated", report.tolerated.size()},
           {"truth", image.truth},
-          {"mistake", mistake(image, report.verdict)},
+          {"label", report.label},
+          {"mistake", mistake(image, report)},
           {"overlay", relative_url(image.overlay)}};
 }
 
@@ -101,7 +103,7 @@ Json details_tree(const MarkedImage& content, const Report& report) {
 }  // namespace
 
 PageEntry::PageEntry(const PageImage& image, const Report& report)
-    : rank_{-severity(image, report.verdict), std::isnan(report.score) ? 0 : -report.score},
+    : rank_{-severity(image, report), std::isnan(report.score) ? 0 : -report.score},
       summary_json_(embedded(summary_tree(image, report))),
       details_json_(
           embedded(image.content.image.empty() ? Json{} : details_tree(image.content, report))) {}

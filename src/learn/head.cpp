@@ -27,15 +27,10 @@ cv::Mat1f hold_out(const Examples& examples, const std::vector<int>& folds, floa
   return results;
 }
 
-struct Tempered {
-  float temperature = 1;
-  double loss = HUGE_VAL;
-};
-
 /// The divisor of the logits that gives the least cross-entropy. After Platt (1999), a class of n
 /// rows is only trusted to (n + 1) / (n + 2), so that a few rows without an error give no
 /// certainty.
-Tempered fit_temperature(const cv::Mat1f& logits, const Examples& examples) {
+float fit_temperature(const cv::Mat1f& logits, const Examples& examples) {
   std::vector<double> sizes(logits.cols);
   for (const int label : examples.classes) ++sizes[label];
   const Objective cross_entropy = [&](std::span<const double> x, std::span<double> gradient) {
@@ -58,11 +53,24 @@ Tempered fit_temperature(const cv::Mat1f& logits, const Examples& examples) {
     return loss / mass;
   };
   const Minimum best = minimize(cross_entropy, {0}, {.iterations = 20});
-  return {static_cast<float>(std::exp(-std::clamp(best.x[0], -20.0, 20.0))), best.value};
+  return static_cast<float>(std::exp(-std::clamp(best.x[0], -20.0, 20.0)));
+}
+
+/// The weighted sum of squared errors in the probabilities. Unlike the cross-entropy, it is not
+/// decided by a few rows that are very wrong.
+double brier_score(const cv::Mat1f& logits, const Examples& examples) {
+  cv::Mat1f errors = softmax(logits);
+  double score = 0;
+  for (int row = 0; row < errors.rows; ++row) {
+    errors(row, examples.classes[row]) -= 1;
+    score += examples.weight(row) * cv::norm(errors.row(row), cv::NORM_L2SQR);
+  }
+  return score;
 }
 
 /// For each class, a margin beyond the distance within which nearly all its held-out rows lie.
-cv::Mat1f fit_reaches(const cv::Mat1f& distances, const std::vector<int>& classes, std::optional<int> guarded) {
+cv::Mat1f fit_reaches(const cv::Mat1f& distances, const std::vector<int>& classes) {
+  constexpr double margin = 2;
   constexpr double least = 0.05;
   std::vector<std::vector<float>> own(distances.cols, {0});
   for (int row = 0; row < distances.rows; ++row) {
@@ -73,7 +81,6 @@ cv::Mat1f fit_reaches(const cv::Mat1f& distances, const std::vector<int>& classe
   for (int label = 0; label < distances.cols; ++label) {
     // The farthest of a few rows says less about the next one.
     const double caution = 1 + 4.0 / static_cast<double>(own[label].size());
-    const double margin = label == guarded ? 1.15 : 1.5;
     reaches(label) = std::max(margin * caution * quantile(own[label], 0.98), least);
   }
   return reaches;
@@ -111,7 +118,7 @@ FittedHead Head::fit(const Examples& examples, const HeadOptions& options,
            progress("cross-validating", done, options.models.size() * options.folds + 1);
   };
   FittedHead fitted;
-  Tempered best;
+  double best_score = HUGE_VAL;
   cv::Mat1f best_logits;
   for (const PerceptronOptions& model : options.models) {
     const cv::Mat1f logits =
@@ -119,9 +126,11 @@ FittedHead Head::fit(const Examples& examples, const HeadOptions& options,
           ++done;
           return Perceptron::fit(some, model, keep_going).logits(rows);
         });
-    const Tempered tempered = fit_temperature(logits, weighted);
-    if (tempered.loss >= 0.98 * best.loss) continue;
-    best = tempered;
+    const float temperature = fit_temperature(logits, weighted);
+    const double score = brier_score(logits / temperature, weighted);
+    if (score >= 0.98 * best_score) continue;
+    best_score = score;
+    fitted.head.temperature_ = temperature;
     best_logits = logits;
     fitted.chosen = model;
   }
@@ -133,8 +142,7 @@ FittedHead Head::fit(const Examples& examples, const HeadOptions& options,
 
   fitted.head.model_ = Perceptron::fit(weighted, fitted.chosen, keep_going);
   fitted.head.exemplars_ = Exemplars::fit(examples);
-  fitted.head.temperature_ = best.temperature;
-  fitted.head.reaches_ = fit_reaches(distances, examples.classes, options.guarded);
+  fitted.head.reaches_ = fit_reaches(distances, examples.classes);
   fitted.held_out = fitted.head.conclude(best_logits, distances);
   return fitted;
 }

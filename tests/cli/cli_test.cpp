@@ -2,6 +2,7 @@
 
 #include "cli/shell.hpp"
 #include "support/catch.hpp"
+#include "support/weaves.hpp"
 
 namespace blemish {
 namespace {
@@ -129,6 +130,33 @@ TEST_CASE("teach, show and eval work together, under any names") {
   CHECK_THAT(shell.blemish("eval -r Öl test").out, mentions("1/1 = 100.0%"));
   replace_file(shell / "test/good/broken.png", "text");
   CHECK(shell.blemish("eval -r Öl test").status == 2);
+}
+
+TEST_CASE("class folders teach labels, with a rule for one of the classes") {
+  const Shell shell;
+  for (const auto& [name, kind] : {std::pair{"<b>", Weave::grain}, {"grade.2", Weave::stripes}}) {
+    for (int seed = 0; seed < 9; ++seed) {
+      const std::filesystem::path path =
+          shell / text(seed < 8 ? "train/" : "test/", name, "/", seed, ".png");
+      std::filesystem::create_directories(path.parent_path());
+      write_image(path, weave(kind, seed));
+    }
+  }
+  CHECK_THAT(shell.blemish("teach train -o r --set rules.grade2.ignore=true").err,
+             mentions("did you mean 'grade.2'"));
+  REQUIRE(shell.blemish("teach train -o r --set rules.grade.2.ignore=true").status == 0);
+
+  const Output allowed = shell.blemish("inspect -r r test/grade.2 --json");
+  CHECK(allowed.status == 0);
+  CHECK(allowed.json_lines().at(0)["label"] == "grade.2");
+  CHECK(allowed.json_lines().at(0)["probabilities"]["grade.2"] > 0.5);
+  CHECK(shell.blemish("inspect -r r test/grade.2 --set image_classifier.reach=0.1").status == 1);
+
+  const json figures = shell.blemish("eval -r r test --json --out out").json_lines().at(0);
+  CHECK(figures["accuracy"]["value"] == 1);
+  CHECK(figures["confusion"]["<b>"]["<b>"] == 1);
+  CHECK_THAT(read_file(shell / "out/index.html", 1 << 24), !mentions("<b>"));
+  CHECK_THAT(shell.blemish("eval -r r test").out, mentions("grade.2           .    1"));
 }
 
 TEST_CASE("Ctrl-C leaves whole lines and a page that says it is incomplete") {

@@ -78,6 +78,7 @@ TEST_CASE("A row far from every class, or with a NaN, is unknown, however likely
   const Head head = Head::load(arrays, "head");
   cv::Mat1f rows = clouds(600, 10, 3, 6, 2).rows;
   CHECK(std::ranges::none_of(head.predict(rows), &Prediction::unknown));
+  CHECK(std::ranges::count_if(head.predict(rows), &Prediction::typical) > 590);
   rows(0, 0) = 40;
   rows(1, 9) = NAN;
   const std::vector<Prediction> predictions = head.predict(rows);
@@ -87,14 +88,6 @@ TEST_CASE("A row far from every class, or with a NaN, is unknown, however likely
 
   arrays["head.reaches"] = cv::Mat1f(1, 3, -1.0F);
   CHECK_THROWS_WITH(Head::load(arrays, "head"), mentions("do not belong"));
-}
-
-TEST_CASE("A guarded class turns strangers away sooner, and other classes are as before") {
-  const Examples examples = clouds(100, 4, 2, 6, 1);
-  const auto plain = Head::fit(examples).head.predict(examples.rows + 1);
-  const auto guarded = Head::fit(examples, {.guarded = 0}).head.predict(examples.rows + 1);
-  CHECK(guarded[0].strangeness > 1.2 * plain[0].strangeness);
-  CHECK(guarded[1].strangeness == plain[1].strangeness);
 }
 
 TEST_CASE("A head refuses what it cannot validate, and can be cancelled") {

@@ -19,6 +19,7 @@ struct Outcome {
   Verdict verdict = Verdict::uninspectable;
   std::string reason{};
   double score = 0;
+  std::string named{};  ///< As `Report::label`.
 };
 
 /// How well defects are found, one by one. `Report::defects` count, tolerated ones do not.
@@ -37,6 +38,11 @@ struct Evaluation {
   Rate false_rejects{};
   std::optional<Estimate> auroc{};  ///< Of the images that got a `pass` or a `fail`; 95% interval.
   std::optional<double> average_precision{};
+
+  // These two are empty unless the recipe names whole images.
+  Rate accuracy{};  ///< Images named as they are labelled, out of those that could be read.
+  /// The number of images by their label, then by their name, "unknown" or "uninspectable".
+  std::map<std::string, std::map<std::string, int>> confusion{};
 
   /// By the names of marks and of found defects. Empty if no sample is marked.
   std::map<std::string, DefectScores> classes{};

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "blemish/classify/classifier.hpp"
 #include "blemish/detect/detector.hpp"
 
 namespace blemish {
@@ -12,10 +13,12 @@ namespace blemish {
 struct Factories {
   Factories();
 
-  /// Throws, naming the type, if it is not in the table.
+  /// Each throws, naming the type, if it is not in the table.
   [[nodiscard]] std::unique_ptr<Detector> make_detector(const Step& step) const;
+  [[nodiscard]] std::unique_ptr<Classifier> make_classifier(const Step& step) const;
 
   std::map<std::string, DetectorFactory> detectors;
+  std::map<std::string, ClassifierFactory> classifiers;
 };
 
 }  // namespace blemish

@@ -24,6 +24,8 @@ class Inspector {
  private:
   Recipe recipe_;
   std::vector<std::shared_ptr<const Detector>> detectors_;
+  std::shared_ptr<const Classifier> crop_classifier_;
+  std::shared_ptr<const Classifier> image_classifier_;
 };
 
 }  // namespace blemish

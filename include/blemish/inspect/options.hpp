@@ -19,6 +19,7 @@ struct InspectOptions {
   double limit = 1;
   std::optional<Pitch> pitch{};
   int max_defects = 1000;
+  double false_alarm_confidence = 0.9;
   PartOptions part{};
   std::optional<double> part_area_px{};
   double part_area_tolerance = 0.05;
@@ -30,6 +31,8 @@ inline void declare(OptionTable& table, InspectOptions& options) {
   table.add("pitch", options.pitch, "Millimetres per pixel in x and y; auto measures in pixels");
   table.add("max_defects", options.max_defects, {1, 10'000},
             "The search stops here, and the part does not pass");
+  table.add("false_alarm_confidence", options.false_alarm_confidence, {0.5, 1},
+            "A crop classifier must be surer than this to drop a candidate; 1 drops none");
   table.add("part.background", options.part.background, {"auto", "conveyor", "none"},
             "What surrounds the surface; with conveyor, a missing part is uninspectable");
   table.add("part.shape", options.part.shape, {"auto", "rectangle", "ellipse", "convex"},

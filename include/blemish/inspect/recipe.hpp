@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,8 @@ struct TeachingRecord {
 struct Recipe {
   InspectOptions options{};
   std::vector<Step> detectors{Step{.type = "surface"}};
+  std::optional<Step> crop_classifier{};   ///< Names what the detectors find.
+  std::optional<Step> image_classifier{};  ///< Names the whole part. It needs no detector.
   Rules rules{};
   TeachingRecord teaching{};
 
@@ -35,6 +38,10 @@ struct Recipe {
   /// Changes one setting, such as `limit`, `surface.polarity` or `rules.spot.min_area_mm2`.
   /// For an unknown name or a bad value it throws, and changes nothing.
   void set(std::string_view name, std::string_view value, const Factories& factories = {});
+
+  /// The classes of defect for which there can be rules. A crop classifier's replace the
+  /// detectors'.
+  [[nodiscard]] std::vector<std::string> classes(const Factories& factories = {}) const;
 
   /// Every setting that `set` takes.
   [[nodiscard]] std::vector<Setting> settings(const Factories& factories = {}) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <opencv2/core.hpp>
 #include <optional>
 #include <string>
@@ -18,12 +19,17 @@ enum class Verdict { pass, fail, uninspectable };
   return verdict == Verdict::fail ? "fail" : "uninspectable";
 }
 
+/// The class of a candidate that a classifier has dropped.
+inline constexpr std::string_view false_alarm_label = "false alarm";
+
 struct Defect {
   std::string class_name;
   Region region;
   double score = 0;
   Measures measures{};
-  double contrast = 0;  ///< Its mean grey level minus that of its surroundings.
+  double contrast = 0;                  ///< Its mean grey level minus that of its surroundings.
+  std::optional<double> probability{};  ///< Of its class, if a classifier gave that.
+  cv::Mat1f map{};                      ///< As `Classification::map`.
 };
 
 struct StageTime {
@@ -37,8 +43,12 @@ struct Report {
   std::string reason{};  ///< Why the image did not pass; empty if it did.
   double score = 0;      ///< Rises with the evidence of a defect, also below the limit.
   double limit = 0;
-  std::vector<Defect> defects{};    ///< Strongest first.
-  std::vector<Defect> tolerated{};  ///< Found, but allowed by a rule.
+  /// The class of the whole part; empty if the recipe gives none. Unless it is "good", the part is
+  /// also among the defects, tolerated or not.
+  std::string label{};
+  std::map<std::string, double> probabilities{};  ///< Of each label; empty if that is "unknown".
+  std::vector<Defect> defects{};                  ///< Strongest first.
+  std::vector<Defect> tolerated{};  ///< Found, but allowed by a rule, or a false alarm.
   bool truncated = false;           ///< There were more than `max_defects`.
   Region part{};
   std::optional<Pitch> pitch{};  ///< Without one, the measures' millimetres are pixels.

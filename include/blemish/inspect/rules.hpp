@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "blemish/core/options.hpp"
 #include "blemish/inspect/report.hpp"
@@ -20,6 +21,9 @@ void declare(OptionTable& table, Rule& rule);
 
 /// Rules by the name of their class.
 using Rules = std::map<std::string, Rule>;
+
+/// Throws for a rule with a bad value, for none of the classes, or in millimetres without a pitch.
+void validate_rules(Rules rules, const std::vector<std::string>& classes, bool has_pitch);
 
 /// Moves the defects that the rules allow to `tolerated`, then sets the verdict and its reason.
 /// A truncated report never passes.

@@ -9,17 +9,18 @@
 
 namespace blemish {
 
-enum class Method { automatic, surface, texture };
+enum class Method { automatic, surface, texture, classify };
 
 struct TeachOptions {
   Method method = Method::automatic;
   double false_reject_rate = 0.01;
-  Recipe start{};  ///< Its pitch, rules and other settings carry over to the taught recipe.
+  Recipe
+      start{};  ///< Its pitch, rules and other settings carry over. Rules may name taught classes.
 };
 
 inline void declare(OptionTable& table, TeachOptions& options) {
-  table.add("method", options.method, {"auto", "surface", "texture"},
-            "The kind of detector to teach");
+  table.add("method", options.method, {"auto", "surface", "texture", "classify"},
+            "What to teach; auto chooses from the samples");
   table.add("false_reject_rate", options.false_reject_rate, {1e-6, 0.5},
             "The share of good parts that may be rejected");
 }
@@ -28,9 +29,11 @@ inline void declare(OptionTable& table, TeachOptions& options) {
 /// takes that detector's settings.
 [[nodiscard]] Recipe start_for(Method method, Recipe start = {});
 
-/// Learns the surface from at least two good samples, and sets the limit from their scores, each
-/// under a model that was taught without it. Masks on defective samples tune the outlines of
-/// defects. `teaching.notes` says what was chosen, and what so many samples can show.
+/// A detector learns from at least two good samples, and takes its limit from their scores, each
+/// under a model that was taught without it. Marked defects refine it, and teach a classifier of
+/// its candidates if cross-validation shows that this helps. `Method::classify` instead names whole
+/// images, from at least two of each class, and needs no good ones. `teaching.notes` says what was
+/// chosen and why, and what so many samples can show.
 [[nodiscard]] Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options = {},
                            const Progress& progress = {});
 

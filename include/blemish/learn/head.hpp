@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,9 +18,6 @@ struct HeadOptions {
   int folds = 5;
   bool balance =
       true;  ///< Dilates the labels, so probabilities take all classes as equally common.
-  /// The class into which a stranger must least of all slip, such as that of good parts. About one
-  /// in a hundred of its rows is then unknown, against a few in a thousand for the others.
-  std::optional<int> guarded{};
 };
 
 struct FittedHead;
@@ -29,7 +25,7 @@ struct FittedHead;
 /// A classifier for rows of features, with calibrated probabilities and "unknown".
 ///
 /// Each row is predicted by models that were fitted without its group. On those predictions the
-/// logits are scaled (temperature scaling, Guo et al. 2017), the model with the least cross-entropy
+/// logits are scaled (temperature scaling, Guo et al. 2017), the model with the least Brier score
 /// is chosen, and the distance from each class at which a row becomes unknown is set.
 class Head {
  public:

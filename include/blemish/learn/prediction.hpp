@@ -16,6 +16,11 @@ struct Prediction {
   }
   /// Whether the sample is unlike what was taught, so that its probabilities mean little.
   [[nodiscard]] bool unknown() const { return std::isnan(strangeness) || strangeness > 1; }
+  /// Whether it lies as near to its class as about 99 in 100 of that class do. Ask this, and not
+  /// just that it is known, before letting a part pass.
+  [[nodiscard]] bool typical() const { return strangeness <= typical_strangeness; }
+
+  static constexpr double typical_strangeness = 0.6;
 };
 
 }  // namespace blemish

@@ -47,8 +47,17 @@ function showSummary() {
     table(["Setting", "Value", "Meaning"], recipe.settings.map((setting) => row(setting))));
 }
 
+/** A row for each label, and a column for each name that was given. */
+function confusionTable(confusion) {
+  const rows = Object.entries(confusion).map(([truth, counts]) => [truth, new Map(Object.entries(counts))]);
+  const names = [...new Set([...Object.keys(confusion), ...rows.flatMap(([, counts]) => [...counts.keys()])])];
+  const cell = (count, right) => (count ? html("span", { class: right ? "" : "badge mistake" }, count) : "·");
+  return table(["Labelled ↓, named →", ...names],
+    rows.map(([truth, counts]) => row([truth, ...names.map((name) => cell(counts.get(name), name === truth))])));
+}
+
 function showEvaluation() {
-  const { escapes, false_rejects: rejects, auroc, segmentation } = evaluation;
+  const { escapes, false_rejects: rejects, auroc, segmentation, accuracy, confusion } = evaluation;
   const rateTile = (label, rate) => tile(label, percent(rate.value), counted(rate), rate.count ? "fail" : "");
   const rateCell = (rate) => [percent(rate.value), " ", html("small", {}, counted(rate))];
   const classRow = ([name, scores]) =>
@@ -56,10 +65,12 @@ function showEvaluation() {
   const classes = Object.entries(evaluation.classes);
   fill(byId("evaluation"), {}, [
     html("div", { class: "tiles" },
+      accuracy && tile("accuracy", percent(accuracy.value), counted(accuracy)),
       rateTile("escapes", escapes),
       rateTile("false rejects", rejects),
       tile("AUROC", fixed(auroc.value, 3), interval(auroc, (value) => fixed(value, 3))),
       tile("average precision", fixed(evaluation.average_precision, 3), "")),
+    confusion && confusionTable(confusion),
     classes.length > 0 && table(["Class", "Precision", "Recall", "Recall under any name"],
       [...classes, ["all, names ignored", evaluation.all_classes]].map(classRow)),
     segmentation && html("p", { class: "note" },
@@ -145,6 +156,7 @@ function findings(image) {
 function card(image) {
   const facts = [
     image.truth && `labelled ${image.truth}`,
+    image.label && `named ${image.label}`,
     image.verdict !== "uninspectable" && `score ${fixed(image.score, 2)}`,
     image.details && `${image.details.size.join(" × ")} px`,
   ];
