@@ -154,7 +154,7 @@ def lbp_cases(image: Array) -> Iterator[Case]:
             ("lbp", LBP_LABELS.index(labels), radius),
             partial(feature.local_binary_pattern, pixels, 8 * radius, radius, labels),
             partial(lbp_error, pixels),
-            0 if radius == 1 else 0.01,  # Wider circles have other ties.
+            0 if radius == 1 else 0.01,  # Wider circles have ties of their own.
             radius == 1,
         )
 

@@ -85,7 +85,8 @@ class GaborByDft {
       energy.create(image.size());
       for (int y = 0; y < image.rows; ++y) {
         const cv::Vec2f* const row = &product_(margin + y, margin);
-        std::transform(row, row + image.cols, energy[y], [](cv::Vec2f z) { return z.dot(z); });
+        std::transform(row, row + image.cols, energy[y],
+                       [](const cv::Vec2f& z) { return z.dot(z); });
       }
     }
   }

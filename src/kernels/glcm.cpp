@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "blemish/texture/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -12,6 +14,18 @@
 HWY_BEFORE_NAMESPACE();
 namespace blemish::kernels::HWY_NAMESPACE {
 
+/// As `for_each_vector`, for a step that may be repeated: the last vector overlaps the one before.
+template <class T, class Step>
+HWY_INLINE void cover_row(int width, const Step& step) {
+  const Wide<T> d;
+  const int lanes = static_cast<int>(hn::Lanes(d));
+  if (width < lanes) {
+    for (int x = 0; x < width; ++x) step(hn::CappedTag<T, 1>{}, x);
+  } else {
+    for (int x = 0; x < width; x += lanes) step(d, std::min(x, width - lanes));
+  }
+}
+
 void quantise(const float* values, int width, int levels, float span, std::uint8_t* out) {
   for_each_vector<float>(width, [=]<class D>(D d, int x) HWY_ATTR {
     // Dividing last is exact for 16-bit values, where multiplying by levels / span is not.
@@ -24,7 +38,7 @@ void quantise(const float* values, int width, int levels, float span, std::uint8
 
 void pair_cells(const std::uint8_t* a, const std::uint8_t* b, int width, int levels,
                 std::uint16_t* out) {
-  for_each_vector<std::uint16_t>(width, [=](auto d, int x) HWY_ATTR {
+  cover_row<std::uint16_t>(width, [=](auto d, int x) HWY_ATTR {
     const auto first = load_as(d, a + x);
     const auto second = load_as(d, b + x);
     const auto row = hn::Mul(hn::Min(first, second), hn::Set(d, levels));
@@ -34,7 +48,7 @@ void pair_cells(const std::uint8_t* a, const std::uint8_t* b, int width, int lev
 
 void triple_cells(const std::uint8_t* a, const std::uint8_t* b, const std::uint8_t* c, int width,
                   std::uint16_t* out) {
-  for_each_vector<std::uint16_t>(width, [=](auto d, int x) HWY_ATTR {
+  cover_row<std::uint16_t>(width, [=](auto d, int x) HWY_ATTR {
     const auto pair = hn::Or(hn::ShiftLeft<triple_bits>(load_as(d, a + x)), load_as(d, b + x));
     hn::StoreU(hn::Or(hn::ShiftLeft<triple_bits>(pair), load_as(d, c + x)), d, out + x);
   });
@@ -92,7 +106,7 @@ HWY_INLINE hn::Vec<D> roughness_of(D, hn::Vec<D> squares) {
 
 void pair_terms(const std::uint8_t* a, const std::uint8_t* b, int width, std::uint16_t* squares,
                 std::uint16_t* roughness) {
-  for_each_vector<std::uint16_t>(width, [=]<class D>(D d, int x) HWY_ATTR {
+  cover_row<std::uint16_t>(width, [=]<class D>(D d, int x) HWY_ATTR {
     const auto difference = hn::Sub(load_as(d, a + x), load_as(d, b + x));
     const auto square = hn::Mul(difference, difference);
     hn::StoreU(square, d, squares + x);

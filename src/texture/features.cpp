@@ -12,10 +12,41 @@
 namespace blemish {
 namespace {
 
-template <class... Families>
-struct AnyFamily : Families... {
-  explicit AnyFamily(Families... families) : Families(families)... {}
-  using Families::operator()...;
+struct FamilyVectors {
+  const cv::Mat& image;
+  const Roi& roi;
+
+  Features operator()(const GlcmOptions& own) const { return glcm_features(image, own, roi); }
+  Features operator()(const LbpOptions& own) const { return lbp_features(image, own, roi); }
+  Features operator()(const WaveletOptions& own) const { return wavelet_features(image, own, roi); }
+  Features operator()(const GaborOptions& own) const { return gabor_features(image, own, roi); }
+  Features operator()(const HogOptions& own) const { return hog_features(image, own, roi); }
+  Features operator()(const FourierOptions& own) const { return fourier_features(image, own, roi); }
+  Features operator()(const MultifractalOptions& own) const {
+    return multifractal_features(image, own, roi);
+  }
+};
+
+struct FamilyMaps {
+  const cv::Mat& image;
+  cv::Size window;
+  const Roi& roi;
+
+  FeatureMaps operator()(const GlcmOptions& own) const {
+    return glcm_maps(image, window, own, roi);
+  }
+  FeatureMaps operator()(const LbpOptions& own) const { return lbp_maps(image, window, own, roi); }
+  FeatureMaps operator()(const WaveletOptions& own) const {
+    return wavelet_maps(image, window, own, roi);
+  }
+  FeatureMaps operator()(const GaborOptions& own) const {
+    return gabor_maps(image, window, own, roi);
+  }
+  FeatureMaps operator()(const HogOptions& own) const { return hog_maps(image, window, own, roi); }
+  FeatureMaps operator()(const FourierOptions& own) const { return fourier_maps(image, own, roi); }
+  FeatureMaps operator()(const MultifractalOptions& own) const {
+    return multifractal_maps(image, window, own, roi);
+  }
 };
 
 /// Joins what `compute(family's options)` gives for each chosen family.
@@ -51,31 +82,12 @@ Result join_families(FeatureOptions options, const Compute& compute) {
 }  // namespace
 
 Features texture_features(const cv::Mat& image, const FeatureOptions& options, const Roi& roi) {
-  return join_families<Features>(
-      options,
-      AnyFamily{
-          [&](const GlcmOptions& own) { return glcm_features(image, own, roi); },
-          [&](const LbpOptions& own) { return lbp_features(image, own, roi); },
-          [&](const WaveletOptions& own) { return wavelet_features(image, own, roi); },
-          [&](const GaborOptions& own) { return gabor_features(image, own, roi); },
-          [&](const HogOptions& own) { return hog_features(image, own, roi); },
-          [&](const FourierOptions& own) { return fourier_features(image, own, roi); },
-          [&](const MultifractalOptions& own) { return multifractal_features(image, own, roi); }});
+  return join_families<Features>(options, FamilyVectors{image, roi});
 }
 
 FeatureMaps texture_maps(const cv::Mat& image, cv::Size window, const FeatureOptions& options,
                          const Roi& roi) {
-  return join_families<FeatureMaps>(
-      options,
-      AnyFamily{[&](const GlcmOptions& own) { return glcm_maps(image, window, own, roi); },
-                [&](const LbpOptions& own) { return lbp_maps(image, window, own, roi); },
-                [&](const WaveletOptions& own) { return wavelet_maps(image, window, own, roi); },
-                [&](const GaborOptions& own) { return gabor_maps(image, window, own, roi); },
-                [&](const HogOptions& own) { return hog_maps(image, window, own, roi); },
-                [&](const FourierOptions& own) { return fourier_maps(image, own, roi); },
-                [&](const MultifractalOptions& own) {
-                  return multifractal_maps(image, window, own, roi);
-                }});
+  return join_families<FeatureMaps>(options, FamilyMaps{image, window, roi});
 }
 
 }  // namespace blemish

@@ -80,9 +80,11 @@ TEST_CASE("contrast of Haralick's own example") {
 }
 
 TEST_CASE("Haralick's features are those of mahotas") {
+  // NOLINTBEGIN(modernize-use-std-numbers): one happens to lie near a famous constant.
   check_table(in_order(haralick(pinned_image(), {.levels = 8})[3]),
               {0.05344867, 1.329412, 0.6462109, 1.87882, 0.6129412, 6.537255, 6.185867, 3.324237,
                4.546439, 0.5783007, 1.592759, -0.1727962, 0.7594709});
+  // NOLINTEND(modernize-use-std-numbers)
 }
 
 TEST_CASE("matrices and features match the definitions") {

@@ -80,7 +80,7 @@ TEST_CASE("Gabor filters do not respond to brightness, at borders either") {
   }
   // Far from a step, where the image is flat at another level than in its corner.
   cv::Mat1b step(30, 100, 50);
-  step.colRange(10, 100) = 200;
+  cv::rectangle(step, cv::Rect{10, 0, 90, 30}, 200, cv::FILLED);
   for (const cv::Mat1f& map : gabor_maps(step, {1, 1}, {{8}}).values) CHECK(map(29, 99) < 1e-8);
 }
 

@@ -123,7 +123,7 @@ TEST_CASE("the inverse takes a large image, and refuses bands of the wrong size"
 
 TEST_CASE("a defect at the left edge gives nothing at the right") {
   cv::Mat1b image = cv::Mat1b::zeros(255, 129);
-  image({0, 100, 2, 9}) = 200;
+  cv::rectangle(image, cv::Rect{0, 100, 2, 9}, 200, cv::FILLED);
   for (const auto& bands : {wavelet_transform(image), stationary_wavelet_transform(image)}) {
     for (const cv::Mat& band : listed(bands)) {
       CHECK(cv::norm(band.colRange(0, band.cols / 2)) > 1);

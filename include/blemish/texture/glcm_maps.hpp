@@ -19,7 +19,7 @@ class PairMeans {
         width_(width),
         share_(share),
         span_(cv::Size{pairs.before + pairs.after} + cv::Size{1, 1}),
-        length_(static_cast<int>(cv::alignSize(width + 2 * pairs.before.x + 1, 32))),
+        length_(static_cast<int>(cv::alignSize(width + 2 * pairs.before.x + 1, 16))),
         entering_(top - pairs.before.y),
         ring_(3 * (span_.height + 1), length_, std::uint16_t{0}),
         runs_(span_.height + 1),

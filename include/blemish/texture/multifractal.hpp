@@ -69,7 +69,7 @@ inline constexpr int smallest_box = 2;
   const float middle = 128.0F * (options.bins - 1);
   const auto scale = static_cast<float>(middle / options.spread);
   for (float& place : std::span{places[0], places.total()}) {
-    place = static_cast<int>(std::clamp(place * scale + middle, 0.0F, 2 * middle) + 0.5F) / 256.0F;
+    place = cvRound(std::clamp(place * scale + middle, 0.0F, 2 * middle)) / 256.0F;
   }
   if (patch.roi) places.setTo(-2, ~to_mask(patch.region, places.size()));
   return places;

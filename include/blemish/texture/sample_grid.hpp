@@ -73,11 +73,7 @@ struct SampleGrid {
       const auto widen = [&](int row) {
         std::iota(rows.begin(), rows.end(), values[row]);
         interpolate(across);
-        for (int phase = 0; phase < stride; ++phase) {
-          const float* const in = phases[phase];
-          float* const out = ring[row % points] + phase;
-          for (int x = 0; x < across; ++x) out[x * stride] = in[x];
-        }
+        interleave(phases.colRange(0, across), ring[row % points]);
       };
       const cv::Rect strip = tiling[index];
       for (int row = strip.y; row < strip.y + points - 1; ++row) widen(row);
@@ -95,6 +91,13 @@ struct SampleGrid {
   }
 
  private:
+  static void interleave(const cv::Mat1f& rows, float* out) {
+    for (int row = 0; row < rows.rows; ++row) {
+      const float* const in = rows[row];
+      for (int x = 0; x < rows.cols; ++x) out[x * rows.rows + row] = in[x];
+    }
+  }
+
   /// Row p weighs `points` samples for the pixel p past the first of the middle two.
   [[nodiscard]] cv::Mat1f lagrange_taps() const {
     cv::Mat1f taps(stride, points, 1);

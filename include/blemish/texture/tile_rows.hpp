@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "blemish/core/tiles.hpp"
@@ -40,8 +41,8 @@ struct Footprint {
 class TileRows {
  public:
   /// `zero` is taken from every pixel.
-  TileRows(const cv::Mat& image, const cv::Rect& tile, const Footprint& footprint, float zero = 0)
-      : image_(image),
+  TileRows(cv::Mat image, const cv::Rect& tile, const Footprint& footprint, float zero = 0)
+      : image_(std::move(image)),
         footprint_(footprint),
         origin_(footprint.stride * tile.tl() + cv::Point{footprint.first, footprint.first}),
         width_(tile.width),
