@@ -13,7 +13,7 @@ cv::Mat1b weave(const cv::Rect& flaw) {
   cv::RNG random{1};
   for (int y = 0; y < cloth.rows; ++y) {
     for (int x = 0; x < cloth.cols; ++x) {
-      const int across = flaw.contains({x, y}) ? y : x;
+      const int across = flaw.contains(cv::Point{x, y}) ? y : x;
       cloth(y, x) = 120 + 30 * std::sin(across * CV_PI / 4) + random.gaussian(8);
     }
   }

@@ -181,8 +181,7 @@ TEST_CASE("maps hold the features of each pixel's window") {
 }
 
 TEST_CASE("maps survive the largest window at the greatest contrast, and strips") {
-  cv::Mat1b stripes;
-  cv::repeat(cv::Mat1b{0, 255}.t(), 2100, 70, stripes);
+  const cv::Mat stripes = cv::Mat(2100, 70, CV_8UC2, cv::Scalar{0, 255}).reshape(1);
   const FeatureMaps maps = glcm_maps(stripes, {127, 127}, {{{1, 0}}, 256});
   CHECK(gap(maps["contrast.mean"], cv::Mat1f(stripes.size(), 255 * 255)) < 0.02);
 
