@@ -95,6 +95,31 @@ void patch_norms(const cv::Mat1f& in, const PatchMatrix& lower, cv::Mat1f& out) 
   });
 }
 
+void halve(const cv::Mat1f& in, cv::Mat1f& out) {
+  const auto step = static_cast<std::ptrdiff_t>(in.step1());
+  const auto binomial = [](auto d, const auto& at) HWY_ATTR {
+    const auto outer = hn::MulAdd(hn::Add(at(1), at(4)), hn::Set(d, 5), hn::Add(at(0), at(5)));
+    return hn::Mul(hn::MulAdd(hn::Add(at(2), at(3)), hn::Set(d, 10), outer), hn::Set(d, 1.0F / 32));
+  };
+  std::vector<float> sums(in.cols + 4);
+  for (int y = 0; y < out.rows; ++y) {
+    for_each_vector<float>(
+        in.cols + 4, [&, corner = in[2 * y] - 2 * step - 2](auto d, int x) HWY_ATTR {
+          const auto at = [&](int row) HWY_ATTR { return hn::LoadU(d, corner + row * step + x); };
+          hn::StoreU(binomial(d, at), d, &sums[x]);
+        });
+    for_each_vector<float>(out.cols, [&, row = out[y]](auto d, int x) HWY_ATTR {
+      const auto at = [&](int column) HWY_ATTR {
+        auto even = hn::Zero(d);
+        auto odd = even;
+        hn::LoadInterleaved2(d, &sums[2 * x + column / 2 * 2], even, odd);
+        return column % 2 == 0 ? even : odd;
+      };
+      hn::StoreU(binomial(d, at), d, row + x);
+    });
+  }
+}
+
 /// Writes the greater of each of `count` pairs. `out` may be `pairs`.
 HWY_INLINE void greater_of_pairs(const float* pairs, int count, float* out) {
   for_each_vector<float>(count, [=](auto d, int x) HWY_ATTR {
@@ -141,12 +166,13 @@ void keep_highest(std::span<const float> values, float gain, cv::Mat1f& top) {
 }
 
 Moments trimmed_moments(std::span<const float> values, const float* weights, float centre,
-                        float reach) {
+                        float reach, int stride) {
   const Wide<float> d;
   auto totals = hn::Zero(d);
   auto sums = totals;
   auto squares = totals;
-  for (std::size_t x = 0; x < values.size(); x += hn::Lanes(d)) {
+  const auto next = [&](std::size_t x) { return x % 16 == 0 ? x + 16 * (stride - 1) : x; };
+  for (std::size_t x = 0; x < values.size(); x = next(x + hn::Lanes(d))) {
     const auto offset = hn::Sub(hn::LoadU(d, &values[x]), hn::Set(d, centre));
     const auto weight =
         hn::IfThenElseZero(hn::Le(hn::Abs(offset), hn::Set(d, reach)), hn::LoadU(d, weights + x));
@@ -162,6 +188,22 @@ Moments trimmed_moments(std::span<const float> values, const float* weights, flo
   return {centre + shift, std::sqrt(std::max(variance, 0.0F))};
 }
 
+void subtract_where(std::span<float> values, const float* weights, float amount) {
+  for_each_vector<float>(static_cast<int>(values.size()), [=](auto d, int x) HWY_ATTR {
+    const auto less = hn::Sub(hn::LoadU(d, &values[x]), hn::Set(d, amount));
+    hn::StoreU(hn::IfThenElseZero(hn::Gt(hn::LoadU(d, weights + x), hn::Zero(d)), less), d,
+               &values[x]);
+  });
+}
+
+void fourth_roots(std::span<float> values, float sign, float offset) {
+  for_each_vector<float>(static_cast<int>(values.size()), [=](auto d, int x) HWY_ATTR {
+    const auto sum = hn::MulAdd(hn::LoadU(d, &values[x]), hn::Set(d, sign), hn::Set(d, offset));
+    hn::StoreU(hn::Mul(hn::Sqrt(hn::Sqrt(hn::Max(sum, hn::Zero(d)))), hn::Set(d, sign)), d,
+               &values[x]);
+  });
+}
+
 }  // namespace blemish::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -169,14 +211,19 @@ HWY_AFTER_NAMESPACE();
 namespace blemish::kernels {
 
 HWY_EXPORT(sum_taps);
+HWY_EXPORT(halve);
 HWY_EXPORT(patch_norms);
 HWY_EXPORT(cell_extremes);
 HWY_EXPORT(keep_highest);
 HWY_EXPORT(trimmed_moments);
+HWY_EXPORT(subtract_where);
+HWY_EXPORT(fourth_roots);
 
 void sum_taps(const cv::Mat1f& in, std::span<const Tap> taps, cv::Mat1f& out) {
   HWY_DYNAMIC_DISPATCH(sum_taps)(in, taps, out);
 }
+
+void halve(const cv::Mat1f& in, cv::Mat1f& out) { HWY_DYNAMIC_DISPATCH(halve)(in, out); }
 
 void patch_norms(const cv::Mat1f& in, const PatchMatrix& lower, cv::Mat1f& out) {
   HWY_DYNAMIC_DISPATCH(patch_norms)(in, lower, out);
@@ -191,8 +238,16 @@ void keep_highest(std::span<const float> values, float gain, cv::Mat1f& top) {
 }
 
 Moments trimmed_moments(std::span<const float> values, const float* weights, float centre,
-                        float reach) {
-  return HWY_DYNAMIC_DISPATCH(trimmed_moments)(values, weights, centre, reach);
+                        float reach, int stride) {
+  return HWY_DYNAMIC_DISPATCH(trimmed_moments)(values, weights, centre, reach, stride);
+}
+
+void subtract_where(std::span<float> values, const float* weights, float amount) {
+  HWY_DYNAMIC_DISPATCH(subtract_where)(values, weights, amount);
+}
+
+void fourth_roots(std::span<float> values, float sign, float offset) {
+  HWY_DYNAMIC_DISPATCH(fourth_roots)(values, sign, offset);
 }
 
 }  // namespace blemish::kernels

@@ -51,6 +51,21 @@ TEST_CASE("texture filters match their definitions on every target") {
   });
 }
 
+TEST_CASE("halving matches its definition on every target") {
+  const cv::Size size{GENERATE(1, 8, 37), 2};
+  const cv::Mat1f in = random_view(size * 2);
+  const cv::Matx<float, 6, 1> binomial{1, 5, 10, 10, 5, 1};
+  const cv::Mat1f weights(binomial * binomial.t());
+  const cv::Mat1f halves = tabulate(size, [&](int x, int y) {
+    return weights.dot(in({2 * x, 2 * y, 2, 2}).adjustROI(2, 2, 2, 2)) / 1024;
+  });
+  on_every_target([&] {
+    cv::Mat1f out(size);
+    kernels::halve(in, out);
+    CHECK(cv::norm(out, halves, cv::NORM_INF) < 1e-5);
+  });
+}
+
 TEST_CASE("cell extremes match their definition on every target") {
   const cv::Size cells{GENERATE(1, 4, 37), 2};
   const int side = GENERATE(2, 4);
@@ -89,6 +104,19 @@ TEST_CASE("the highest values and trimmed moments are right on every target") {
         kernels::trimmed_moments({values[0], values.total()}, weights[0], 0.1F, 0.6F);
     CHECK(std::abs(moments.mean - mean[0]) < 1e-5);
     CHECK(std::abs(moments.deviation - deviation[0]) < 1e-5);
+  });
+}
+
+TEST_CASE("roots and masked differences are right on every target") {
+  on_every_target([] {
+    std::vector<float> values(19, -15);
+    values[3] = 2;
+    kernels::fourth_roots(values, -1, 1);
+    CHECK((values[3] == 0 && std::ranges::count(values, -2.0F) == 18));
+    std::vector<float> weights(19, 0.5F);
+    weights[18] = 0;
+    kernels::subtract_where(values, weights.data(), 1);
+    CHECK((values[3] == -1 && values[18] == 0 && std::ranges::count(values, -3.0F) == 17));
   });
 }
 

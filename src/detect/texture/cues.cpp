@@ -27,13 +27,13 @@ struct Probe {
 };
 
 void add_lines(int level, Speed speed, std::vector<Probe>& probes) {
-  const int directions = (level == 0 ? 8 : 12) / (speed == Speed::fast ? 2 : 1);
+  const int directions = speed == Speed::fast ? 4 : 6 * std::min(level + 1, 2);
   const Source source = level == 0 ? Source::dots : Source::band;
   for (int index = 0; index < directions; ++index) {
     const double angle = std::numbers::pi * index / directions;
     probes.push_back(
         {level, source, Shape::line(angle, level == 0 ? 11 : 15), false, index, directions});
-    if (level <= 1)
+    if (level <= 1 && speed == Speed::full)
       probes.push_back({level, source, Shape::line(angle, 9, 2 << level), true, index, directions});
   }
 }
@@ -50,9 +50,9 @@ std::vector<Probe> make_probes(Speed speed) {
     if (level > 0) add(Source::red);
     if (level > 0) add(Source::blue);
     if (level < 3) add(Source::energy, Shape::box(7, 7));
-    add_lines(level, speed, probes);
+    if (level < 3 || speed == Speed::full) add_lines(level, speed, probes);
     if (level > 1) continue;
-    add(Source::misfit, Shape::box(13, 13));
+    if (level == 1 && speed == Speed::full) add(Source::misfit, Shape::box(13, 13));
     for (const cv::Point2d direction : {cv::Point2d{1, 0}, {0, 1}}) {
       add(Source::dots, Shape::thread(direction, 9));
       add(Source::misfit, Shape::thread(direction, 5));
@@ -103,29 +103,21 @@ void chain(const cv::Mat1f& cue, const Taps& line, cv::Mat1f& spare, cv::Mat1f& 
     const float* const neighbours = cue[std::min(y + across.y, cue.rows - 1)] + across.x;
     spare(y, cue.cols - 1) = cue(y, cue.cols - 1);
     std::transform(cue[y], cue[y] + cue.cols - across.x, neighbours, spare[y],
-                   [](float own, float other) { return std::max(own, other); });
+                   [](float own, float other) { return own > other ? own : other; });
   }
   kernels::sum_taps(spare, line, out);
 }
 
-/// Fourth roots make sums of squares nearly normal (Hawkins and Wixley, 1986).
-void take_roots(cv::Mat1f& cue, float sign, float mean) {
-  const std::span values{cue[0], cue.total()};
-  for (float& value : values) value = std::max(sign * value + mean, 0.0F);
-  cv::sqrt(cue, cue);
-  cv::sqrt(cue, cue);
-  for (float& value : values) value *= sign;
-}
-
 /// Takes the usual value off a cue, and returns its spread.
 float centre_cue(std::span<float> cue, const cv::Mat1f& cover) {
+  const int rough = cue.size() > 2048 ? 5 : 1;
   kernels::Moments moments =
-      kernels::trimmed_moments(cue, cover[0], cue[0], std::numeric_limits<float>::max());
-  for (const float sigmas : {2.0F, 2.5F, 2.5F}) {
-    moments = kernels::trimmed_moments(cue, cover[0], moments.mean, sigmas * moments.deviation);
+      kernels::trimmed_moments(cue, cover[0], 0, std::numeric_limits<float>::max(), rough);
+  for (const auto& [sigmas, stride] : {std::pair{2.0F, rough}, {2.5F, rough}, {2.5F, 1}}) {
+    moments =
+        kernels::trimmed_moments(cue, cover[0], moments.mean, sigmas * moments.deviation, stride);
   }
-  const float* share = cover[0];
-  for (float& value : cue) value = (value - moments.mean) * (*share++ > 0 ? 1.0F : 0.0F);
+  kernels::subtract_where(cue, cover[0], moments.mean);
   return moments.deviation;
 }
 
@@ -153,7 +145,7 @@ Cues measure_cues(const Frame& frame, const Region& surface, const Window& windo
   const cv::Size cells = window.cells();
   Level level = Level::read(frame, surface, window.box, optics.grey_level);
   Cues cues;
-  cues.values.create(cue_count(optics.speed), cells.area());
+  cues.values = recycled({cells.area(), cue_count(optics.speed)});
   cues.spreads = cv::Mat1f::zeros(1, cues.values.rows);
   cv::resize(level.weight, cues.cover, cells, 0, 0, cv::INTER_AREA);
   cv::Mat1f spare = make_plane(cells);
@@ -182,8 +174,9 @@ Cues measure_cues(const Frame& frame, const Region& surface, const Window& windo
         reduce_to_cells(level.smooth(layer.plane, probe.shape), depth, highs, lows);
       }
       if (probe.source == Source::energy || probe.source == Source::misfit) {
-        take_roots(highs, 1, layer.mean);
-        take_roots(lows, -1, layer.mean);
+        // Fourth roots make sums of squares nearly normal.
+        kernels::fourth_roots({highs[0], highs.total()}, 1, layer.mean);
+        kernels::fourth_roots({lows[0], lows.total()}, -1, layer.mean);
       }
       for (const int row : {cue, cue + 1}) {
         cues.spreads(row) = centre_cue({cues.values[row], highs.total()}, cues.cover);

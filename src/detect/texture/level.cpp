@@ -78,7 +78,7 @@ using Covariance = cv::Matx<double, patch_area, patch_area>;
 /// Of the patches that lie wholly in the region, about zero. A ridge keeps it well conditioned, and
 /// grows where there are few patches.
 Covariance patch_covariance(const cv::Mat1f& band, const Region& region) {
-  constexpr int wanted = 4096;
+  constexpr int wanted = 2048;
   const Region centres = erode(region, rectangle({patch_side, patch_side}));
   // An odd step meets every phase of a pattern whose period is a power of two.
   const int row_step = static_cast<int>(centres.area_px() / wanted) | 1;
@@ -89,7 +89,8 @@ Covariance patch_covariance(const cv::Mat1f& band, const Region& region) {
     runs.push_back(run);
     count += run.length();
   }
-  cv::Mat1f patches(patch_area, std::max(count, 1), 0.0F);
+  cv::Mat1f patches = recycled({std::max(count, 1), patch_area});
+  patches.col(0) = 0;
   for (int index = 0; index < patch_area; ++index) {
     float* out = patches[index];
     for (const Run& run : runs) {
@@ -158,7 +159,8 @@ Level Level::read(const Frame& frame, const Region& surface, const cv::Rect& box
   const cv::Rect seen = box & bounds(frame.grey);
   const auto logarithm = [&](const cv::Mat& pixels) {
     constexpr float pedestal = 0.25;
-    cv::Mat1f relative(box.size(), 0.0F);
+    cv::Mat1f relative = recycled(box.size());
+    if (seen != box) relative = 0;
     pixels.convertTo(relative(seen - box.tl()), CV_32F, 1 / grey_level);
     cv::Mat1f plane = combine(
         [](float value, float weight) {
@@ -188,11 +190,10 @@ void Level::taper() {
 }
 
 Level Level::halved() {
-  static const Shape binomial = Shape::separable({1, 4, 6, 4, 1});
   const cv::Size size = weight.size() / 2;
   const auto halve = [&](const cv::Mat1f& plane) {
     cv::Mat1f half = make_plane(size);
-    cv::resize(smooth(plane, binomial), half, size, 0, 0, cv::INTER_AREA);
+    kernels::halve(plane, half);
     return half;
   };
   Level next{shrink(region, 2), halve(weight), {}, Smoother{size}};

@@ -6,21 +6,22 @@
 namespace blemish::texture {
 namespace {
 
-constexpr int edge_reach = overlap_px / cell_px;
+constexpr float edge_reach = 8;  ///< In cells.
 
 /// The windows, in cells, against whose mean a cell's shade is taken.
 const std::array<cv::Size, 4> surrounds{{{9, 9}, {33, 33}, {33, 1}, {1, 33}}};
 
-/// For each cell, the root of how far the surface goes on along its row, up to `edge_reach`.
-cv::Mat1f room_along_rows(const cv::Mat1f& cover) {
+/// For each cell, the root of how far the surface goes on along its row, up to `edge_reach`. Where
+/// the window reaches past the columns of its `core`, its own border is no edge.
+cv::Mat1f room_along_rows(const cv::Mat1f& cover, const cv::Range& core) {
   cv::Mat1f room(cover.size());
   for (int y = 0; y < cover.rows; ++y) {
-    float run = 0;
+    float run = core.start > 0 ? edge_reach : 0;
     for (int x = 0; x < cover.cols; ++x) room(y, x) = run = cover(y, x) > 0 ? run + cover(y, x) : 0;
-    run = 0;
+    run = core.end < cover.cols ? edge_reach : 0;
     for (int x = cover.cols - 1; x >= 0; --x) {
       run = cover(y, x) > 0 ? run + cover(y, x) : 0;
-      room(y, x) = std::sqrt(std::min({room(y, x), run, static_cast<float>(edge_reach)}));
+      room(y, x) = std::sqrt(std::min({room(y, x), run, edge_reach}));
     }
   }
   return room;
@@ -70,8 +71,9 @@ cv::Mat1f describe_cells(const Cues& cues, const cv::Mat1f& noise, const Window&
   for (const cv::Size surround : surrounds) {
     put(cues.shade - mean_around(cues.shade, cues.cover, surround));
   }
-  put(room_along_rows(cues.cover));
-  put(room_along_rows(cues.cover.t()).t());
+  const cv::Rect core = window.core_cells();
+  put(room_along_rows(cues.cover, {core.x, core.br().x}));
+  put(room_along_rows(cues.cover.t(), {core.y, core.br().y}).t());
   return columns.t();
 }
 

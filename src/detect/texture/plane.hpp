@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -15,10 +16,26 @@ using Taps = std::vector<kernels::Tap>;
 /// No filter may reach further.
 inline constexpr int plane_margin = 32;
 
+/// An image that is not filled, in memory that this thread has used before and nothing else holds.
+/// Fresh pages for each window would cost as much as the filters do.
+[[nodiscard]] inline cv::Mat1f recycled(cv::Size size) {
+  constexpr std::size_t most_buffers = 48;
+  thread_local std::vector<cv::Mat1f> buffers;
+  const auto spare = std::ranges::find_if(buffers, [&](const cv::Mat1f& buffer) {
+    return buffer.cols >= size.area() && buffer.cols <= 2 * size.area() &&
+           CV_XADD(&buffer.u->refcount, 0) == 1;
+  });
+  const cv::Mat1f buffer = spare == buffers.end() ? cv::Mat1f(1, size.area()) : *spare;
+  if (spare != buffers.end()) buffers.erase(spare);
+  if (buffers.size() == most_buffers) buffers.pop_back();
+  buffers.insert(buffers.begin(), buffer);
+  return buffer.colRange(0, size.area()).reshape(1, size.height);
+}
+
 /// An image that is not yet filled, inside a margin of zeros.
 [[nodiscard]] inline cv::Mat1f make_plane(cv::Size size) {
   const cv::Rect inside{{plane_margin, plane_margin}, size};
-  cv::Mat1f storage(grown(inside, plane_margin).size());
+  cv::Mat1f storage = recycled(grown(inside, plane_margin).size());
   const auto clear = [](float* begin, float* end) { std::fill(begin, end, 0.0F); };
   clear(storage[0], &storage(inside.tl()));
   for (int y = inside.y; y < inside.br().y; ++y) {

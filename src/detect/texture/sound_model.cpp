@@ -1,6 +1,7 @@
 #include "blemish/detect/texture/sound_model.hpp"
 
 #include <algorithm>
+#include <opencv2/core/hal/hal.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "blemish/core/statistics.hpp"
@@ -12,8 +13,8 @@ namespace {
 
 constexpr float least_spread = 1e-3F;  ///< Of a noiseless image, as a share of its brightness.
 constexpr float least_unit = 3;
-constexpr float odd_score = 1.8F;  ///< A cell of a good image above this is remembered.
-constexpr int oddities_a_window = 12;
+constexpr float odd_score = 1.9F;  ///< A cell of a good image above this is remembered.
+constexpr int oddities_a_window = 48;
 constexpr int most_oddities = 512;
 
 cv::Mat1f column_quantiles(const cv::Mat1f& rows, double q) {
@@ -96,13 +97,15 @@ std::vector<int> pick_unlike(const cv::Mat1f& logs, int count) {
     peaks[row] = *std::max_element(logs[row], logs[row] + logs.cols);
     norms[row] = static_cast<float>(logs.row(row).dot(logs.row(row)));
   }
+  constexpr float explained = 0.1F;
   std::vector<int> picked;
   for (std::vector<float> left = peaks; !left.empty() && std::ssize(picked) < count;) {
     const auto worst = std::ranges::max_element(left);
-    if (*worst < 0.1F) break;
+    if (*worst < explained) break;
     picked.push_back(static_cast<int>(worst - left.begin()));
     for (int row = 0; row < logs.rows; ++row) {
-      const auto distance = cv::normL2Sqr<float, float>(logs[row], logs[picked.back()], logs.cols);
+      if (left[row] < explained) continue;
+      const float distance = cv::hal::normL2Sqr_(logs[row], logs[picked.back()], logs.cols);
       left[row] = std::min(left[row], unexplained(peaks[row], norms[row], distance));
     }
   }
@@ -171,10 +174,15 @@ SoundModel SoundModel::fit(std::span<const WindowRecord* const> records) {
   }
   model.units_ = cv::max(column_quantiles(peaks, 0.8), least_unit);
 
+  // The windows that have oddities share a bounded pool.
+  const auto odd =
+      std::ranges::count_if(records, [](const auto* record) { return !record->oddities.empty(); });
+  const auto share = static_cast<int>(16 * most_oddities / (odd + 1) + 1);
   cv::Mat1f logs;
   for (const WindowRecord* record : records) {
-    if (!record->oddities.empty())
-      logs.push_back(excesses(record->oddities, model.gains(record->spreads)));
+    if (record->oddities.empty()) continue;
+    const cv::Mat1f first = record->oddities.rowRange(0, std::min(record->oddities.rows, share));
+    logs.push_back(excesses(first, model.gains(record->spreads)));
   }
   if (const std::vector<int> kept = pick_unlike(logs, most_oddities); !kept.empty()) {
     model.memory_ = pick_rows(logs, kept).t();

@@ -19,6 +19,10 @@ struct Tap {
 /// `in` must be readable as far around as the taps reach.
 void sum_taps(const cv::Mat1f& in, std::span<const Tap> taps, cv::Mat1f& out);
 
+/// Filters by (1 5 10 10 5 1) / 32 across and down, and keeps one value for each 2x2 square.
+/// `in` must be readable two pixels around.
+void halve(const cv::Mat1f& in, cv::Mat1f& out);
+
 /// Patches are squares of this side, read row by row.
 inline constexpr int patch_side = 5;
 inline constexpr int patch_area = patch_side * patch_side;
@@ -39,8 +43,14 @@ struct Moments {
 };
 
 /// The weighted moments of the values within `reach` of `centre`; without any, `centre` and zero.
-/// The number of values is a multiple of 16.
+/// They come in whole runs of 16, of which one in `stride` is read.
 [[nodiscard]] Moments trimmed_moments(std::span<const float> values, const float* weights,
-                                      float centre, float reach);
+                                      float centre, float reach, int stride = 1);
+
+/// Takes `amount` off the values whose weight is positive, and sets the others to zero.
+void subtract_where(std::span<float> values, const float* weights, float amount);
+
+/// value = sign * max(sign * value + offset, 0)^(1/4), where `sign` is 1 or -1.
+void fourth_roots(std::span<float> values, float sign, float offset);
 
 }  // namespace blemish::kernels

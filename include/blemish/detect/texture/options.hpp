@@ -7,7 +7,7 @@ namespace blemish {
 struct TextureOptions {
   enum class Speed {
     full,
-    fast,  ///< Leaves out the cues at full resolution, and half of the line directions.
+    fast,  ///< Leaves out the cues at full resolution, and most of those for lines.
   };
 
   Speed speed = Speed::full;

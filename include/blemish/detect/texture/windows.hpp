@@ -13,7 +13,7 @@ namespace blemish::texture {
 inline constexpr int cell_px = 4;      ///< The side of the squares that get a score.
 inline constexpr int block_px = 16;    ///< Windows are made of squares of this side.
 inline constexpr int core_px = 256;    ///< The step of the grid.
-inline constexpr int overlap_px = 32;  ///< How far a window reads beyond its core.
+inline constexpr int overlap_px = 16;  ///< How far a window reads beyond its core.
 
 /// Both boxes are whole blocks, so they may reach a little outside the image.
 struct Window {
