@@ -163,8 +163,8 @@ Detection TextureDetector::detect(const Frame& frame, const Search& search) cons
   const std::vector<Window> windows = texture::windows_over(region, frame.origin);
   parallel_for(static_cast<int>(windows.size()), [&](int index) {
     const Window& window = windows[index];
-    const texture::Cues cues =
-        measure_cues(frame, region, window, {options_.speed, model_.grey_level});
+    const texture::Cues cues = measure_cues(
+        frame, region, window, {options_.speed, model_.grey_level, !model_.marks.voters.empty()});
     const CellScores cells = score_cells(cues, window, model_, options_.speed, search.limit);
     const double peak = paint(cells.scores, window, region, detection.map.scores);
     const std::scoped_lock lock{results};

@@ -165,7 +165,7 @@ Perceptron fit_voter(const std::vector<const Bag*>& sound, const Bags& defects, 
     }
     voter = Perceptron::fit(
         examples,
-        {.hidden = 32, .strength = 0.03, .iterations = round + 1 < rounds ? 20 : 50, .seed = seed},
+        {.hidden = 32, .strength = 0.015, .iterations = round + 1 < rounds ? 20 : 50, .seed = seed},
         progress);
   }
   return voter;

@@ -156,7 +156,7 @@ void TextureLesson::for_each_view(std::string_view stage, const std::vector<cons
       std::vector<texture::Cues> batch(std::min(batch_size, chosen.size() - first));
       parallel_for(static_cast<int>(batch.size()), [&](int at) {
         batch[at] = measure_cues(frame, region, windows[chosen[first + at]],
-                                 {options.speed, model.grey_level});
+                                 {options.speed, model.grey_level, !lesson.defective.empty()});
       });
       for (std::size_t at = 0; at < batch.size(); ++at) {
         work({sample, frame, marks, windows[chosen[first + at]], batch[at]});

@@ -121,6 +121,16 @@ float centre_cue(std::span<float> cue, const cv::Mat1f& cover) {
   return moments.deviation;
 }
 
+void take_roughness(const cv::Mat1f& band, Smoother& smooth, Cues& cues) {
+  for (const cv::Point along : {cv::Point{1, 0}, {0, 1}}) {
+    const cv::Point across{along.y, along.x};
+    const cv::Mat1f bends =
+        smooth(band, {{{-along, 1}, {{}, -2}, {along, 1}}, {{-across, 1}, {{}, 2}, {across, 1}}});
+    cv::resize(bends.mul(bends), cues.roughness.emplace_back(), cues.cover.size(), 0, 0,
+               cv::INTER_AREA);
+  }
+}
+
 void take_shade(const Level& level, Cues& cues) {
   cv::divide(level.channels[0], level.weight + 1e-12, cues.shade);
   for (std::size_t index = 0; index < level.channels.size(); ++index) {
@@ -157,6 +167,8 @@ Cues measure_cues(const Frame& frame, const Region& surface, const Window& windo
     if (depth < probes.front().level) continue;
     const auto [layers, correlations] = split(level, depth > 0);
     if (cue == 0) std::ranges::copy(correlations, &cues.look(3));
+    if (optics.with_roughness && depth <= cell_level)
+      take_roughness(layers[0].plane, level.smooth, cues);
     for (; cue < cues.values.rows && probes[cue / 2].level == depth; cue += 2) {
       const Probe& probe = probes[cue / 2];
       const Layer& layer = layers[static_cast<std::size_t>(probe.source)];

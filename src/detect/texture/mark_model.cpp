@@ -8,9 +8,6 @@ namespace {
 
 constexpr float edge_reach = 8;  ///< In cells.
 
-/// The windows, in cells, against whose mean a cell's shade is taken.
-const std::array<cv::Size, 4> surrounds{{{9, 9}, {33, 33}, {33, 1}, {1, 33}}};
-
 /// For each cell, the root of how far the surface goes on along its row, up to `edge_reach`. Where
 /// the window reaches past the columns of its `core`, its own border is no edge.
 cv::Mat1f room_along_rows(const cv::Mat1f& cover, const cv::Range& core) {
@@ -27,12 +24,60 @@ cv::Mat1f room_along_rows(const cv::Mat1f& cover, const cv::Range& core) {
   return room;
 }
 
-cv::Mat1f mean_around(const cv::Mat1f& values, const cv::Mat1f& cover, cv::Size window) {
-  cv::Mat1f sums;
-  cv::Mat1f weights;
-  cv::boxFilter(values.mul(cover), sums, -1, window, {-1, -1}, false, cv::BORDER_CONSTANT);
-  cv::boxFilter(cover, weights, -1, window, {-1, -1}, false, cv::BORDER_CONSTANT);
-  return sums / (weights + 1e-3);
+/// Takes means over the surface in a window of cells.
+class Surround {
+ public:
+  Surround(const cv::Mat1f& cover, cv::Size window) : cover_(cover), window_(window) {
+    weights_ = sums(cover) + 1e-3;
+  }
+
+  [[nodiscard]] cv::Mat1f mean(const cv::Mat1f& values) const {
+    return sums(values.mul(cover_)) / weights_;
+  }
+
+  /// How much the means differ on the two long sides of each cell: the border of an area.
+  [[nodiscard]] cv::Mat1f step(const cv::Mat1f& values) const {
+    constexpr int apart = 4;
+    const cv::Point shift =
+        window_.width > window_.height ? cv::Point{0, apart} : cv::Point{apart, 0};
+    cv::Mat1f wide;
+    cv::copyMakeBorder(mean(values), wide, shift.y, shift.y, shift.x, shift.x,
+                       cv::BORDER_REPLICATE);
+    return cv::abs(wide({{}, values.size()}) - wide({2 * shift, values.size()}));
+  }
+
+ private:
+  [[nodiscard]] cv::Mat1f sums(const cv::Mat1f& values) const {
+    cv::Mat1f totals;
+    cv::boxFilter(values, totals, -1, window_, {-1, -1}, false, cv::BORDER_CONSTANT);
+    return totals;
+  }
+
+  cv::Mat1f cover_;
+  cv::Size window_;
+  cv::Mat1f weights_;
+};
+
+/// Cues are relative to their window, so they say little inside a flaw that fills much of it.
+/// These describe areas and their borders: six of the shade, and four of each roughness.
+std::vector<cv::Mat1f> describe_areas(const Cues& cues) {
+  const auto around = [&](int width, int height) { return Surround{cues.cover, {width, height}}; };
+  const Surround flat = around(25, 5);
+  const Surround upright = around(5, 25);
+  std::vector<cv::Mat1f> images{flat.step(cues.shade), upright.step(cues.shade)};
+  for (const Surround& surround : {around(9, 9), around(33, 33), around(33, 1), around(1, 33)}) {
+    images.emplace_back(cues.shade - surround.mean(cues.shade));
+  }
+  const Surround close = around(3, 3);
+  const Surround small = around(5, 5);
+  const Surround large = around(21, 21);
+  for (const cv::Mat1f& roughness : cues.roughness) {
+    cv::Mat1f level;
+    cv::log(cv::abs(close.mean(roughness)) + 1e-4, level);
+    images.insert(images.end(),
+                  {small.mean(level), large.mean(level), flat.step(level), upright.step(level)});
+  }
+  return images;
 }
 
 /// The greatest of some cues in units of their noise, under asinh, so that a flaw stronger than any
@@ -57,20 +102,19 @@ cv::Mat1f squashed_peak(const Cues& cues, const std::vector<int>& group, const c
 }  // namespace
 
 int feature_count(Speed speed) {
-  return static_cast<int>(cue_groups(speed).size() + surrounds.size() + 2);
+  return static_cast<int>(cue_groups(speed).size()) + 6 + 4 * roughness_count(speed) + 2;
 }
 
 cv::Mat1f describe_cells(const Cues& cues, const cv::Mat1f& noise, const Window& window,
                          Speed speed) {
+  require(std::ssize(cues.roughness) == roughness_count(speed), "the cues lack their roughness");
   const cv::Rect area = window.scored_cells();
   cv::Mat1f columns(feature_count(speed), area.area());
   auto put = [&, next = 0](const cv::Mat1f& image) mutable {
     image(area).copyTo(columns.row(next++).reshape(1, area.height));
   };
   for (const std::vector<int>& group : cue_groups(speed)) put(squashed_peak(cues, group, noise));
-  for (const cv::Size surround : surrounds) {
-    put(cues.shade - mean_around(cues.shade, cues.cover, surround));
-  }
+  for (const cv::Mat1f& image : describe_areas(cues)) put(image);
   const cv::Rect core = window.core_cells();
   put(room_along_rows(cues.cover, {core.x, core.br().x}));
   put(room_along_rows(cues.cover.t(), {core.y, core.br().y}).t());

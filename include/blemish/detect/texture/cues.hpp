@@ -17,6 +17,7 @@ using Speed = TextureOptions::Speed;
 struct Optics {
   Speed speed = Speed::full;
   double grey_level = 128;  ///< The usual one. Contrast is relative down to a quarter of it.
+  bool with_roughness = false;
 };
 
 /// Of a whole window: the means of its shade and of two opponent colours, then how its pixels
@@ -30,6 +31,8 @@ struct Cues {
   cv::Mat1f cover;    ///< For each cell, as an image, the share that lies on the surface.
   cv::Mat1f shade;    ///< For each cell, as an image, the logarithm of its relative brightness.
   Look look;
+  /// For each cell, the mean squared second difference across and down, at up to three levels.
+  std::vector<cv::Mat1f> roughness;
   std::vector<bool>
       compact;  ///< For each cue, whether it reads only within a few pixels of its cell.
 
@@ -38,6 +41,7 @@ struct Cues {
 };
 
 [[nodiscard]] int cue_count(Speed speed);
+[[nodiscard]] inline int roughness_count(Speed speed) { return speed == Speed::fast ? 4 : 6; }
 
 /// Sets of cues whose greatest value is the same in a mirror image: each cue that has no direction,
 /// and of each family of lines the level one, the upright one, and all.
