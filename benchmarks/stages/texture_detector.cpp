@@ -40,7 +40,7 @@ Stage texture_detector_stage(const std::string& speed) {
                   });
                 }};
           },
-          {"awkward", "large"}};
+          {"awkward"}};
 }
 
 const Registration texture_detectors{

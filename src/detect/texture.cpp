@@ -87,16 +87,18 @@ void outline_defects(const Region& surface, const Search& search, Detection& det
   }
 }
 
-/// Gives each candidate the class that covers the most of it.
+/// Gives each candidate the class that it has where it scores highest.
 void name_defects(const std::vector<std::string>& names, std::vector<std::vector<Run>> runs,
-                  std::vector<Candidate>& candidates) {
-  std::vector<std::int64_t> best_px(candidates.size());
+                  Detection& detection) {
+  std::vector<float> best(detection.candidates.size());
   for (std::size_t index = 0; index < names.size(); ++index) {
     const Region named{std::move(runs[index])};
-    for (std::size_t at = 0; at < candidates.size(); ++at) {
-      if (const std::int64_t area = (candidates[at].region & named).area_px(); area > best_px[at]) {
-        best_px[at] = area;
-        candidates[at].class_name = names[index];
+    for (std::size_t at = 0; at < best.size(); ++at) {
+      Candidate& candidate = detection.candidates[at];
+      if (const float peak = peak_of(detection.map.scores, candidate.region & named);
+          peak > best[at]) {
+        best[at] = peak;
+        candidate.class_name = names[index];
       }
     }
   }
@@ -173,7 +175,7 @@ Detection TextureDetector::detect(const Frame& frame, const Search& search) cons
   });
 
   if (detection.score > search.limit) outline_defects(region, search, detection);
-  name_defects(model_.marks.classes, std::move(class_runs), detection.candidates);
+  name_defects(model_.marks.classes, std::move(class_runs), detection);
   add_chips(frame.part, options_.min_chip_depth_px, search, detection);
   return detection;
 }

@@ -166,7 +166,8 @@ Cues measure_cues(const Frame& frame, const Region& surface, const Window& windo
     if (depth == cell_level) take_shade(level, cues);
     if (depth < probes.front().level) continue;
     const auto [layers, correlations] = split(level, depth > 0);
-    if (cue == 0) std::ranges::copy(correlations, &cues.look(3));
+    if (cue == 0)
+      std::ranges::transform(correlations, &cues.look(3), [](float r) { return 2 * r; });
     if (optics.with_roughness && depth <= cell_level)
       take_roughness(layers[0].plane, level.smooth, cues);
     for (; cue < cues.values.rows && probes[cue / 2].level == depth; cue += 2) {
