@@ -53,6 +53,7 @@ Rows class_rows(const Evaluation& evaluation) {
 /// A row for each label. The columns have the same order, and then any other names.
 Rows confusion_rows(const Evaluation& evaluation) {
   std::vector<std::string> names;
+  names.reserve(evaluation.confusion.size());
   for (const auto& [label, counts] : evaluation.confusion) names.push_back(label);
   for (const auto& [label, counts] : evaluation.confusion) {
     for (const auto& [name, count] : counts) {

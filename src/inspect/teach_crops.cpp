@@ -133,6 +133,7 @@ void try_classifier(const Lesson& lesson, const Proposals& proposals, double lim
   for (const double confidence :
        free ? std::vector{1.0, 0.99, 0.97, 0.9, 0.7} : std::vector{as_set}) {
     std::vector<std::string> names;
+    names.reserve(taught.held_out.size());
     for (const Prediction& prediction : taught.held_out) {
       names.push_back(name_candidate(prediction, classes, confidence).name);
     }

@@ -78,7 +78,8 @@ Minimum minimize(const Objective& objective, std::vector<double> start,
     }
     best = std::move(next);
     values.push_back(best.value);
-    if (++done >= patience &&
+    ++done;
+    if (done >= patience &&
         values[done - patience] - best.value < options.tolerance * std::abs(best.value)) {
       break;
     }

@@ -32,9 +32,8 @@ cv::Mat1d whitener(const cv::Mat1d& covariance) {
   const Eigen::LLT<Eigen::MatrixXd> factors{from_symmetric(covariance)};
   require(factors.info() == Eigen::Success && cv::checkRange(covariance),
           "a covariance cannot be inverted; standardise the features, or raise the ridge");
-  Eigen::MatrixXd inverse = Eigen::MatrixXd::Identity(covariance.rows, covariance.cols);
-  factors.matrixL().solveInPlace(inverse);
-  return to_opencv(inverse);
+  return to_opencv(
+      factors.matrixL().solve(Eigen::MatrixXd::Identity(covariance.rows, covariance.cols)));
 }
 
 }  // namespace blemish::learn

@@ -36,7 +36,7 @@ TEST_CASE("Half the light changes the brightness, and nothing else") {
 }
 
 TEST_CASE("Features have their analytic values on upright stripes and on a tinted patch") {
-  cv::Mat1b stripes(64, 65);
+  const cv::Mat1b stripes(64, 65);
   for (int x = 0; x < stripes.cols; ++x) stripes.col(x) = 100 + 50 * std::cos(x * CV_PI / 4);
   const Features features = surface_features(stripes);
   CHECK(features["scale1.upright"] == Approx(1).margin(1e-3));

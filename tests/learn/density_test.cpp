@@ -68,7 +68,7 @@ TEST_CASE("Principal components agree with OpenCV's, for tall and for wide data"
 }
 
 TEST_CASE("PCA keeps no more components than the data has, or than the share needs") {
-  cv::Mat1f rows = normal_rows(500, 2, 1) * normal_rows(2, 6, 2);
+  const cv::Mat1f rows = normal_rows(500, 2, 1) * normal_rows(2, 6, 2);
   CHECK(Pca::fit(rows).components() == 2);
   rows.col(0) *= 100;
   CHECK(Pca::fit(rows, {.variance = 0.9}).components() == 1);
@@ -105,7 +105,7 @@ TEST_CASE("One Gaussian has the density of the sample's mean and covariance") {
 }
 
 TEST_CASE("A mixture recovers overlapping components, and its density integrates to 1") {
-  cv::Mat1f rows = normal_rows(20000, 1, 1);
+  const cv::Mat1f rows = normal_rows(20000, 1, 1);
   rows.rowRange(0, 5000) = rows.rowRange(0, 5000) * 0.5 + 3;
   const MixtureOptions options{.components = 2, .iterations = 200, .tolerance = 1e-7};
   const GaussianMixture mixture = GaussianMixture::fit(rows, options);
