@@ -51,21 +51,20 @@ class SurfaceDetector final : public Detector {
     require<Uninspectable>(!region.empty(), "the part is narrower than its edge margins");
 
     surface::Findings findings;
-    double edge_score = 0;
     for (const auto& notch : surface::score_notches(frame.part, options_.min_chip_depth_px)) {
-      edge_score = std::max(edge_score, notch.score);
-      if (notch.score > search.limit) findings.add(notch, 1 + options_.edge_margin_px / 2);
+      findings.add(notch, 1 + options_.edge_margin_px / 2);
     }
     Detection detection = options_.thresholds == SurfaceOptions::Thresholds::fixed
                               ? surface::find_fixed(frame, region, options_, search, findings)
                               : find_above_noise(frame, region, search, findings);
-    detection.score = std::max(detection.score, edge_score);
     detection.candidates = surface::Namer{frame, region, options_}.candidates(findings.list());
     for (Candidate& candidate : detection.candidates) {
       candidate.region = surface::redraw(frame, region, options_, candidate);
       detection.score = std::max(detection.score, candidate.score);
       raise(detection.map, candidate);
     }
+    std::erase_if(detection.candidates,
+                  [&](const Candidate& candidate) { return candidate.score <= search.limit; });
     return detection;
   }
 

@@ -3,7 +3,9 @@
 #include <array>
 #include <cstdint>
 #include <opencv2/core.hpp>
+#include <vector>
 
+#include "blemish/core/tiles.hpp"
 #include "blemish/detect/surface/layer.hpp"
 
 // A cue is a sum of residuals over a shape that a defect may have, dark or light. Each cell of a

@@ -32,7 +32,7 @@ class Namer {
     for (const Finding& finding : findings) {
       const Region region = finding.region & frame_.part.region;
       if (std::string name = name_of(region, finding.kind); name != "scratch") {
-        named.push_back({region, finding.score, std::move(name)});
+        add_or_join({region, finding.score, std::move(name)}, named);
       } else {
         fragments.push_back(region);
         scores.push_back(finding.score);
@@ -49,6 +49,20 @@ class Namer {
   }
 
  private:
+  /// A chip that shows both its core and the conveyor is found in pieces.
+  static void add_or_join(Candidate candidate, std::vector<Candidate>& named) {
+    if (candidate.class_name == "chip") {
+      const Region near = dilate(candidate.region, rectangle({17, 17}));
+      std::erase_if(named, [&](const Candidate& other) {
+        if (other.class_name != "chip" || !overlap(near, other.region)) return false;
+        candidate.region = candidate.region | other.region;
+        candidate.score = std::max(candidate.score, other.score);
+        return true;
+      });
+    }
+    named.push_back(std::move(candidate));
+  }
+
   [[nodiscard]] std::string name_of(const Region& region, Finding::Kind kind) const {
     if (kind == Finding::Kind::notch) return "chip";
     const Measures size = measure(region);

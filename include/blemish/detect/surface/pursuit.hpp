@@ -16,7 +16,8 @@ namespace blemish::surface {
 
 /// Turns responses into findings, strongest first. One defect sets off many cues on many layers,
 /// so each cell is measured again without the pixels that earlier findings explain. It ends when no
-/// response above the limit is left: none is ever dropped for having an unexpected shape.
+/// response above the limit is left: none is ever dropped for having an unexpected shape. The order
+/// does not depend on the limit, so a higher one only stops the pursuit sooner.
 class Pursuit {
  public:
   Pursuit(const Pyramid& pyramid, const std::vector<Units>& units, Polarity polarity)
@@ -35,7 +36,8 @@ class Pursuit {
     const Usable usable = [&](const Layer& layer, const cv::Rect& box) {
       return findings.unexplained(layer, box);
     };
-    for (int pieces = 0; !leads_.empty();) {
+    int pieces = 0;
+    while (!leads_.empty()) {
       detection.flooded =
           findings.count() > search.max_candidates || pieces > 1000 + 4 * search.max_candidates;
       if (detection.flooded) break;
@@ -46,24 +48,22 @@ class Pursuit {
       const Cue cue = strongest(survey.cells[0], lead.layer, lead.lines);
       const float score = survey.cells[0].peaks[cue.index] * weights_[lead.layer][cue.index];
       if (score <= search.limit) continue;
-      const bool weakened = score < 0.9F * lead.score;
-      lead.score = score;
-      if (!weakened) {
-        const bool explained = explain(lead, survey.patch, cell, cue, usable, findings);
-        pieces += explained ? 1 : 0;
-        lead.first_try = lead.first_try && explained;
+      if (score < lead.score) {
+        lead.score = score;
+      } else {
+        explain(lead, survey.patch, cell, cue, usable, findings);
+        ++pieces;
       }
       leads_.push(lead);
     }
     // A second measure may round to just under the limit.
-    if (findings.count() == 0) detection.score = std::min(detection.score, search.limit);
+    if (pieces == 0) detection.score = std::min(detection.score, search.limit);
     return detection;
   }
 
  private:
   /// The squares or the lines of one cell.
   struct Lead {
-    bool first_try;  ///< A lead that gave no outline waits until all others have had their turn.
     float score;
     int layer;
     int cell;
@@ -104,15 +104,15 @@ class Pursuit {
         for (const bool lines : {false, true}) {
           const int cue = strongest(cells[cell], layer, lines).index;
           const float score = cells[cell].peaks[cue] * weights_[layer][cue];
-          if (score > limit) leads_.push({true, score, layer, cell, lines});
+          if (score > limit) leads_.push({score, layer, cell, lines});
         }
       }
     }
     return detection;
   }
 
-  /// Adds the defect behind a lead. With no outline, a second try adds the cue's own footprint.
-  bool explain(const Lead& lead, const Patch& patch, const cv::Rect& cell, Cue cue,
+  /// Adds the defect behind a lead. If it has no outline, that is the cue's own footprint.
+  void explain(const Lead& lead, const Patch& patch, const cv::Rect& cell, Cue cue,
                const Usable& usable, Findings& findings) const {
     const Layer& layer = pyramid_[lead.layer];
     Region footprint;
@@ -126,11 +126,9 @@ class Pursuit {
       footprint = seed.footprint;
       finding.region = outline_blob(pyramid_, units_, lead.layer, seed, usable);
     }
-    if (finding.region.empty() && lead.first_try) return false;
     if (finding.region.empty()) finding.region = footprint;
     finding.score = lead.score;
     findings.add(finding, layer.scale(), footprint);
-    return true;
   }
 
   /// A line cue answers to a strong scratch, to a faint one, and to the rim of a stain.
@@ -142,13 +140,11 @@ class Pursuit {
       return outline_blob(pyramid_, units_, lead.layer, {footprint, sign, contrast}, usable);
     };
     if (seed.is_ridge()) {
-      if (stands_clear(seed.height(), units_[lead.layer], Cue::pixel(seed.sign))) {
-        return {blob({}, seed.sign, seed.height())};
-      }
-      const Region ridge = RidgeTracer{layer, seed, usable}.trace();
+      const bool faint = !stands_clear(seed.height(), units_[lead.layer], Cue::pixel(seed.sign));
+      const Region ridge = faint ? RidgeTracer{layer, seed, usable}.trace() : Region{};
+      if (ridge.empty()) return {blob({}, seed.sign, seed.height())};
       return {.region = enlarge(ridge, layer.scale()), .kind = Finding::Kind::ridge};
     }
-    if (lead.first_try) return {};
     const cv::Point uphill =
         seed.core.across() * (seed.step > 0 ? LineSeed::flank : -LineSeed::flank);
     const Region dark = blob(-uphill, -1, std::abs(seed.step));
