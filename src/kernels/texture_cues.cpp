@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "blemish/detect/texture/kernels.hpp"
 
@@ -28,7 +29,7 @@ HWY_INLINE void for_each_four_vectors(cv::Size size, const Step& step) {
       }
     }
   };
-  if (size.width >= static_cast<int>(hn::Lanes(Wide<float>{}))) return run(Wide<float>{});
+  if (std::cmp_greater_equal(size.width, hn::Lanes(Wide<float>{}))) return run(Wide<float>{});
   run(hn::CappedTag<float, 1>{});
 }
 

@@ -110,7 +110,7 @@ MarkedImage generate_fabric(const FabricOptions& options) {
   validate_fabric(options);
   cv::RNG random{options.seed * 0x9E3779B97F4A7C15U + 1};
   cv::Mat3f cloth = weave(options, random);
-  cv::Mat noise(options.size, options.colour ? CV_32FC3 : CV_32FC1);
+  const cv::Mat noise(options.size, options.colour ? CV_32FC3 : CV_32FC1);
   random.fill(noise.reshape(1), cv::RNG::NORMAL, 0, 3);
 
   MarkedImage fabric;

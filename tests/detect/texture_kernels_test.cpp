@@ -27,7 +27,9 @@ cv::Mat1f tabulate(cv::Size size, const Function& function) {
 TEST_CASE("texture filters match their definitions on every target") {
   const cv::Size size{GENERATE(1, 7, 20, 75), 3};
   const cv::Mat1f in = random_view(size);
-  const auto at = [&](int x, int y) { return in[0][y * std::ptrdiff_t(in.step1()) + x]; };
+  const auto at = [&](int x, int y) {
+    return in[0][y * static_cast<std::ptrdiff_t>(in.step1()) + x];
+  };
   const std::vector<kernels::Tap> taps{{{-8, 0}, 0.5F}, {{3, -2}, -2}, {{8, 8}, 1}};
   const cv::Mat1f sums = tabulate(size, [&](int x, int y) {
     return 0.5 * at(x - 8, y) - 2 * at(x + 3, y - 2) + at(x + 8, y + 8);

@@ -83,7 +83,7 @@ TEST_CASE("5x5 flaws are found in corners, at borders and on the seams of window
 }
 
 TEST_CASE("a flaw is found at the end of a thin strip, and tiny images are safe") {
-  FabricOptions strip{.size = {16, 2000}};
+  const FabricOptions strip{.size = {16, 2000}};
   const Recipe recipe = teach_cloth(generate_fabrics(10, strip));
   CHECK(finds_exactly(
       recipe,

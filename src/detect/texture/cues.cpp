@@ -121,6 +121,32 @@ float centre_cue(std::span<float> cue, const cv::Mat1f& cover) {
   return moments.deviation;
 }
 
+/// Fills in the two cues of a probe, from `cue` on. `spare` is a plane of the cells' size.
+void take_cues(const Probe& probe, const Layer& layer, int cue, Smoother& smooth, cv::Mat1f& spare,
+               Cues& cues) {
+  cues.compact.resize(cue + 2, is_compact(probe));
+  if (layer.plane.empty()) {
+    cues.values.rowRange(cue, cue + 2) = 0;
+    return;
+  }
+  cv::Mat1f highs = cues.image(cue);
+  cv::Mat1f lows = cues.image(cue + 1);
+  if (probe.chains) {
+    chain(cues.image(cue - 2), probe.shape.first, spare, highs);
+    chain(cues.image(cue - 1), probe.shape.first, spare, lows);
+  } else {
+    reduce_to_cells(smooth(layer.plane, probe.shape), probe.level, highs, lows);
+  }
+  if (probe.source == Source::energy || probe.source == Source::misfit) {
+    // Fourth roots make sums of squares nearly normal.
+    kernels::fourth_roots({highs[0], highs.total()}, 1, layer.mean);
+    kernels::fourth_roots({lows[0], lows.total()}, -1, layer.mean);
+  }
+  for (const int row : {cue, cue + 1}) {
+    cues.spreads(row) = centre_cue({cues.values[row], highs.total()}, cues.cover);
+  }
+}
+
 void take_roughness(const cv::Mat1f& band, Smoother& smooth, Cues& cues) {
   for (const cv::Point along : {cv::Point{1, 0}, {0, 1}}) {
     const cv::Point across{along.y, along.x};
@@ -172,28 +198,8 @@ Cues measure_cues(const Frame& frame, const Region& surface, const Window& windo
       take_roughness(layers[0].plane, level.smooth, cues);
     for (; cue < cues.values.rows && probes[cue / 2].level == depth; cue += 2) {
       const Probe& probe = probes[cue / 2];
-      const Layer& layer = layers[static_cast<std::size_t>(probe.source)];
-      cues.compact.resize(cue + 2, is_compact(probe));
-      if (layer.plane.empty()) {
-        cues.values.rowRange(cue, cue + 2) = 0;
-        continue;
-      }
-      cv::Mat1f highs = cues.image(cue);
-      cv::Mat1f lows = cues.image(cue + 1);
-      if (probe.chains) {
-        chain(cues.image(cue - 2), probe.shape.first, spare, highs);
-        chain(cues.image(cue - 1), probe.shape.first, spare, lows);
-      } else {
-        reduce_to_cells(level.smooth(layer.plane, probe.shape), depth, highs, lows);
-      }
-      if (probe.source == Source::energy || probe.source == Source::misfit) {
-        // Fourth roots make sums of squares nearly normal.
-        kernels::fourth_roots({highs[0], highs.total()}, 1, layer.mean);
-        kernels::fourth_roots({lows[0], lows.total()}, -1, layer.mean);
-      }
-      for (const int row : {cue, cue + 1}) {
-        cues.spreads(row) = centre_cue({cues.values[row], highs.total()}, cues.cover);
-      }
+      take_cues(probe, layers[static_cast<std::size_t>(probe.source)], cue, level.smooth, spare,
+                cues);
     }
   }
   return cues;

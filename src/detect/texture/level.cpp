@@ -1,7 +1,7 @@
 #include "detect/texture/level.hpp"
 
+#include <algorithm>
 #include <opencv2/imgproc.hpp>
-#include <span>
 
 #include "blemish/region/morphology.hpp"
 
@@ -14,7 +14,7 @@ using kernels::patch_side;
 template <class Visit>
 void for_each_pixel(cv::Mat1f& plane, const Region& region, const Visit& visit) {
   for (const Run& run : region.runs()) {
-    for (float& value : std::span(&plane(run.y, run.begin), run.length())) visit(value);
+    std::for_each_n(&plane(run.y, run.begin), run.length(), visit);
   }
 }
 
@@ -100,10 +100,9 @@ Covariance patch_covariance(const cv::Mat1f& band, const Region& region) {
     }
   }
   Covariance covariance;
-  for (int row = 0; row < patch_area; ++row) {
-    for (int column = 0; column <= row; ++column) {
-      covariance(row, column) = covariance(column, row) =
-          patches.row(row).dot(patches.row(column)) / patches.cols;
+  for (int i = 0; i < patch_area; ++i) {
+    for (int j = 0; j <= i; ++j) {
+      covariance(i, j) = covariance(j, i) = patches.row(i).dot(patches.row(j)) / patches.cols;
     }
   }
   const double variance = cv::norm(band, cv::NORM_L2SQR) / static_cast<double>(region.area_px());
