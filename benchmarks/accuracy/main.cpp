@@ -6,6 +6,7 @@ int main(int argc, char** argv) try {
   accuracy::add_boards(app);
   accuracy::add_classes(app);
   accuracy::add_points(app);
+  accuracy::add_saliency(app);
   accuracy::add_sets(app);
   CLI11_PARSE(app, argc, argv);
 } catch (const std::exception& error) {

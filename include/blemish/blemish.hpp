@@ -22,3 +22,4 @@
 #include "blemish/synth/board.hpp"
 #include "blemish/synth/fabric.hpp"
 #include "blemish/texture/features.hpp"
+#include "blemish/texture/saliency.hpp"
