@@ -34,7 +34,7 @@ TEST_CASE("sound surfaces pass at any size, noise and vignetting") {
 TEST_CASE("spots and stains of any size are found once, named and outlined") {
   const int radius = GENERATE(2, 5, 10, 25, 70, 150);
   const double depth = GENERATE(-25, 25, -100);
-  const double sigma = GENERATE(0, 2.5);
+  const double sigma = GENERATE(0.0, 2.5);
   cv::Mat1b image = noisy({640, 560}, 160, sigma);
   const Region truth = spot({301, 277}, radius);
   shift(image, truth, depth);

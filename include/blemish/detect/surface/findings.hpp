@@ -22,26 +22,32 @@ struct Finding {
 /// The defects found so far, each with the pixels that it explains: itself and its blurred rim.
 class Findings {
  public:
-  /// Adds a finding, or joins it to an earlier one whose rim it continues. It explains `also` too.
+  /// Adds a finding, or joins it to the earlier ones whose rims it continues. It explains `also`
+  /// too.
   void add(const Finding& finding, int scale, const Region& also = {}) {
     const int rim = 2 * scale + cvRound(measure(finding.region).thickness_mm() / 6);
     const Region explained = dilate(finding.region, rectangle({2 * rim + 1, 2 * rim + 1})) | also;
-    const auto owner = std::ranges::find_if(
-        claims_, [&](const Claim& claim) { return continues(claim, finding, explained); });
-    if (owner == claims_.end()) {
-      claims_.push_back({finding, explained, explained.box()});
-    } else {
-      owner->finding.region = owner->finding.region | finding.region;
-      owner->finding.score = std::max(owner->finding.score, finding.score);
-      owner->explained = owner->explained | explained;
-      owner->box = owner->explained.box();
-    }
+    Claim joined{finding, explained, explained.box()};
+    std::erase_if(claims_, [&](const Claim& earlier) {
+      if (!continues(earlier, finding, explained, joined.box)) return false;
+      if (earlier.finding.score >= joined.finding.score) {
+        joined.finding = {joined.finding.region, earlier.finding.score, earlier.finding.kind};
+      }
+      joined.finding.region = joined.finding.region | earlier.finding.region;
+      joined.explained = joined.explained | earlier.explained;
+      return true;
+    });
+    joined.box = joined.explained.box();
+    claims_.push_back(std::move(joined));
   }
+
+  /// Explains pixels that are no defect.
+  void dismiss(const Region& region) { dismissed_ = dismissed_ | region; }
 
   /// The pixels of a layer's surface, within a box, that nothing explains.
   [[nodiscard]] Region unexplained(const Layer& layer, const cv::Rect& box) const {
     const cv::Rect in_frame{box.tl() * layer.scale(), box.size() * layer.scale()};
-    std::vector<Region> near;
+    std::vector<Region> near{dismissed_ & in_frame};
     for (const Claim& claim : claims_) {
       if (!(claim.box & in_frame).empty()) near.push_back(claim.explained & in_frame);
     }
@@ -64,8 +70,9 @@ class Findings {
   };
 
   /// A blob continues what it touches. A ridge must run along it, and not just cross it.
-  static bool continues(const Claim& claim, const Finding& finding, const Region& explained) {
-    if ((claim.box & explained.box()).empty()) return false;
+  static bool continues(const Claim& claim, const Finding& finding, const Region& explained,
+                        const cv::Rect& box) {
+    if ((claim.box & box).empty()) return false;
     const Region shared = claim.explained & explained;
     const bool ridge = finding.kind == Finding::Kind::ridge;
     return ridge ? shared.area_px() * 5 > explained.area_px()
@@ -73,6 +80,7 @@ class Findings {
   }
 
   std::vector<Claim> claims_;
+  Region dismissed_;
 };
 
 }  // namespace blemish::surface

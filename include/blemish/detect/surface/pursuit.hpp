@@ -21,11 +21,10 @@ namespace blemish::surface {
 class Pursuit {
  public:
   Pursuit(const Pyramid& pyramid, const std::vector<Units>& units, Polarity polarity)
-      : pyramid_(pyramid), units_(units), weights_(units) {
+      : pyramid_(pyramid), units_(units), weights_(units), polarity_(polarity) {
     for (std::size_t layer = 0; layer < units.size(); ++layer) {
       for (int cue = 0; cue < Cue::count; ++cue) {
-        const bool unwanted = polarity == (Cue{cue}.sign() < 0 ? Polarity::light : Polarity::dark);
-        weights_[layer][cue] = unwanted && pyramid[layer].channel == 0 ? 0 : 1 / units[layer][cue];
+        weights_[layer][cue] = wanted(pyramid[layer], Cue{cue}.sign()) ? 1 / units[layer][cue] : 0;
       }
     }
   }
@@ -56,8 +55,8 @@ class Pursuit {
       }
       leads_.push(lead);
     }
-    // A second measure may round to just under the limit.
-    if (pieces == 0) detection.score = std::min(detection.score, search.limit);
+    // Above the limit, only findings speak.
+    detection.score = std::min(detection.score, search.limit);
     return detection;
   }
 
@@ -71,6 +70,10 @@ class Pursuit {
 
     friend auto operator<=>(const Lead&, const Lead&) = default;
   };
+
+  [[nodiscard]] bool wanted(const Layer& layer, int sign) const {
+    return layer.channel > 0 || polarity_ != (sign < 0 ? Polarity::light : Polarity::dark);
+  }
 
   /// Floats that are not negative order as their bits do, and a maximum of those vectorises.
   [[nodiscard]] float peak_score(const Cell& cell, int layer) const {
@@ -126,7 +129,11 @@ class Pursuit {
       footprint = seed.footprint;
       finding.region = outline_blob(pyramid_, units_, lead.layer, seed, usable);
     }
-    if (finding.region.empty()) finding.region = footprint;
+    if (finding.region.empty()) {
+      // Where one side is not looked at, such a response is the halo of something on that side.
+      if (!wanted(layer, -cue.sign())) return findings.dismiss(footprint);
+      finding.region = footprint;
+    }
     finding.score = lead.score;
     findings.add(finding, layer.scale(), footprint);
   }
@@ -151,12 +158,14 @@ class Pursuit {
     const Region light = blob(uphill, 1, std::abs(seed.step));
     // Of the two sides of a rim, the stain is the smaller.
     const bool is_dark = light.empty() || (!dark.empty() && dark.area_px() < light.area_px());
+    if (!wanted(layer, is_dark ? -1 : 1)) return {};
     return {.region = is_dark ? dark : light, .kind = Finding::Kind::rim};
   }
 
   const Pyramid& pyramid_;
   const std::vector<Units>& units_;
   std::vector<Units> weights_;  ///< The inverses of the units.
+  Polarity polarity_;
   std::priority_queue<Lead> leads_;
 };
 

@@ -62,6 +62,7 @@ struct LineSeed {
   /// The mean residual at each offset across the core, with the sign made positive.
   std::array<double, 2 * flank + 1> profile{};
   double step = 0;  ///< How much lighter the surface is one flank after the core than before it.
+  double rise = 0;  ///< How far the core stands out from its flanks. That of a halo does not.
 
   LineSeed(const Layer& layer, const Segment& segment, int polarity, const Usable& usable)
       : core(segment), sign(polarity) {
@@ -73,17 +74,27 @@ struct LineSeed {
     for (int offset = -flank; offset <= flank; ++offset) {
       profile[flank + offset] = 1.0 * sign * core.sum(patch, core.across() * offset) / core.count;
     }
+    const Region used = usable(layer, seen);
     for (int index = 0; index < core.count; ++index) {
-      const cv::Point before = core[index] - core.across() * flank;
-      const cv::Point after = core[index] + core.across() * flank;
-      // Only usable pixels have a residual.
-      if (patch.residual(before) == 0 || patch.residual(after) == 0) continue;
-      step += 1.0 * (flat(after - seen.tl()) - flat(before - seen.tl())) / core.count;
+      const cv::Point on = core[index];
+      if (!used.contains(on)) continue;
+      // Beside an edge, one flank has to stand for both.
+      const cv::Point aside = core.across() * flank;
+      const cv::Point before = used.contains(on - aside) ? on - aside : on + aside;
+      const cv::Point after = used.contains(on + aside) ? on + aside : before;
+      if (!used.contains(after)) continue;
+      const auto level = [&](cv::Point pixel) {
+        return 1.0 * flat(pixel - seen.tl()) / core.count;
+      };
+      step += level(after) - level(before);
+      rise += sign * (level(on) - (level(after) + level(before)) / 2);
     }
   }
 
   [[nodiscard]] double height() const { return profile[flank]; }
-  [[nodiscard]] bool is_ridge() const { return height() > 0 && std::abs(step) <= 1.5 * height(); }
+  [[nodiscard]] bool is_ridge() const {
+    return height() > 0 && rise >= height() / 3 && std::abs(step) <= 1.5 * height();
+  }
 
   /// The pixels across the core that have at least half of its height.
   [[nodiscard]] Region cross_section() const {
