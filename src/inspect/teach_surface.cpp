@@ -48,7 +48,7 @@ SurfaceOptions fit_masks(const SurfaceDetector& detector, const Search& search, 
     if (std::ranges::any_of(marks, &Mark::is_box)) return;
     Region truth;
     for (const Mark& mark : marks) truth = truth | mark.region;
-    const Region region = surface::surface_of(frame, detector.options().edge_margin_px);
+    const Region region = surface::surface_of(frame, detector.options());
     std::vector<Candidate> candidates = detector.detect(frame, search).candidates;
     for (Drawing& drawing : drawings) {
       report_progress(lesson.progress, stage, index, marked.size());
@@ -98,7 +98,7 @@ void teach_surface(Lesson& lesson) {
   }
   std::vector<surface::NoiseSample> noise;
   lesson.for_each("measuring noise", chosen, [&](std::size_t, const Frame& frame, const auto&) {
-    const Region region = surface::surface_of(frame, options.edge_margin_px);
+    const Region region = surface::surface_of(frame, options);
     noise.push_back(surface::sample_noise(surface::survey_frame(frame, region),
                                           static_cast<int>(most_cells / chosen.size())));
   });

@@ -45,6 +45,13 @@ TEST_CASE("spots and stains of any size are found once, named and outlined") {
   CHECK(report.defects[0].contrast == Approx(depth).epsilon(0.3));
 }
 
+TEST_CASE("a strong spot on a faint stain is two defects") {
+  cv::Mat1b image = noisy({400, 400}, 160, 2);
+  shift(image, spot({200, 200}, 35), -12);
+  shift(image, spot({210, 190}, 5), -100);
+  CHECK(names(inspect_with(image)) == "spot stain");
+}
+
 TEST_CASE("a shade over half of the frame does not pass") {
   cv::Mat1b image = noisy({480, 400}, 160, 2);
   shift(image, GENERATE(Region{cv::Rect{0, 0, 240, 400}}, Region{cv::Rect{0, 170, 480, 60}}),
@@ -127,6 +134,19 @@ TEST_CASE("defects are found right up to the edge of a part, and not on its conv
     CHECK(after.defects[index].region == before.defects[index].region);
     CHECK(after.defects[index].score == before.defects[index].score);
   }
+}
+
+TEST_CASE("a blurred edge is no defect, but a scratch along it is") {
+  const double blur = GENERATE(1.0, 2.5, 4.0);
+  cv::Mat1b image = to_mask(surfaces::turned_box({240, 200}, {380, 300}, GENERATE(0.0F, 5.0F)),
+                            cv::Size{480, 400}) *
+                    0.6;
+  cv::GaussianBlur(image, image, {}, blur);
+  image += noisy(image.size(), 20, 2);
+  CAPTURE(blur);
+  CHECK(names(inspect_with(image)).empty());
+  shift(image, line({230, 68}, {290, 68}), -8);
+  CHECK(names(inspect_with(image)) == "scratch");
 }
 
 TEST_CASE("corners that are all rounded alike are no chips") {

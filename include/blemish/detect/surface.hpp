@@ -47,7 +47,7 @@ class SurfaceDetector final : public Detector {
   }
 
   [[nodiscard]] Detection detect(const Frame& frame, const Search& search) const override {
-    const Region region = surface::surface_of(frame, options_.edge_margin_px);
+    const Region region = surface::surface_of(frame, options_);
     require<Uninspectable>(!region.empty(), "the part is narrower than its edge margins");
 
     surface::Findings findings;

@@ -144,28 +144,17 @@ void MarkModel::save(Arrays& arrays) const {
   }
   arrays["marks"] = cv::Mat1f(
       cv::Matx14f(static_cast<float>(voters.size()), usual_log_odds, limit_log_odds, sound_limit));
-  std::vector<std::uint8_t> names;
-  for (const std::string& name : classes) {
-    names.insert(names.end(), name.begin(), name.end());
-    names.push_back(0);
-  }
-  arrays["classes"] = cv::Mat(names, true);
+  save_names(arrays, "classes", classes);
 }
 
 MarkModel MarkModel::load(const Arrays& arrays) {
   if (!arrays.contains("marks")) return {};
   const cv::Mat1f numbers = load_array(arrays, "marks", 1, 4);
-  const auto names = arrays.find("classes");
-  require(names != arrays.end() && names->second.type() == CV_8UC1 && numbers(0) >= 1 &&
-              numbers(1) < numbers(2) && numbers(3) > 0,
+  require(numbers(0) >= 1 && numbers(1) < numbers(2) && numbers(3) > 0,
           "the taught marks are damaged");
   MarkModel model{
       .usual_log_odds = numbers(1), .limit_log_odds = numbers(2), .sound_limit = numbers(3)};
-  std::string name;
-  for (const std::uint8_t letter : cv::Mat1b{names->second}) {
-    if (letter != 0) name += static_cast<char>(letter);
-    if (letter == 0) model.classes.push_back(std::exchange(name, {}));
-  }
+  model.classes = load_names(arrays, "classes");
   for (int index = 0; static_cast<float>(index) < numbers(0); ++index) {
     model.voters.push_back(Perceptron::load(arrays, text("voter", index)));
     require(model.voters.back().classes() == std::ssize(model.classes) + 1,

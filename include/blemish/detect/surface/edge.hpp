@@ -1,11 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
 #include "blemish/core/image.hpp"
+#include "blemish/core/statistics.hpp"
 #include "blemish/detect/surface/findings.hpp"
+#include "blemish/detect/surface/options.hpp"
 #include "blemish/region/frame.hpp"
 
 // The edge of a part: where its surface ends, and which notches are chips.
@@ -18,6 +21,38 @@ namespace blemish::surface {
   std::vector<Region> notches(frame.part.notches.size());
   std::ranges::transform(frame.part.notches, notches.begin(), &Notch::region);
   return inset(frame.part.region - unite(notches), bounds(frame.grey), margin_px);
+}
+
+/// How far in from the left and right edges the grey level still changes, through blur or a bevel.
+[[nodiscard]] inline int edge_width_px(const Frame& frame) {
+  constexpr int widest = 16;
+  constexpr int span = 4;
+  const std::span<const Run> runs = frame.part.region.runs();
+  int width = 0;
+  for (const int inwards : {1, -1}) {
+    std::array<std::vector<float>, widest + span> levels;
+    for (std::size_t index = 0; index < runs.size(); index += 1 + runs.size() / 128) {
+      const Run& run = runs[index];
+      const int edge = inwards > 0 ? run.begin : run.end - 1;
+      if (run.length() < 8 * widest || edge == 0 || edge == frame.grey.cols - 1) continue;
+      visit_pixel_type(frame.grey, [&]<class Pixel>(Pixel) {
+        for (int depth = 0; depth < widest + span; ++depth) {
+          levels[depth].push_back(frame.grey.at<Pixel>(run.y, edge + inwards * depth));
+        }
+      });
+    }
+    if (levels[0].size() < 16) continue;
+    for (int depth = width; depth < widest; ++depth) {
+      const double inner = median(levels[depth + span]);
+      if (std::abs(median(levels[depth]) - inner) > 0.025 * inner) width = depth + 1;
+    }
+  }
+  return width;
+}
+
+/// The surface, clear of the edges by their own width or the margin of the options.
+[[nodiscard]] inline Region surface_of(const Frame& frame, const SurfaceOptions& options) {
+  return surface_of(frame, std::max(options.edge_margin_px, edge_width_px(frame) + 1));
 }
 
 /// How deep all corners of the part are rounded off, if it shows three or more and that is slight.

@@ -12,7 +12,12 @@ namespace blemish::surface {
 
 /// A defect that has no name yet.
 struct Finding {
-  enum class Kind { notch, blob, ridge, rim };
+  enum class Kind {
+    notch,
+    blob,
+    ridge,
+    rim,  ///< A step in the grey level, or any other response, whose whole could not be outlined.
+  };
 
   Region region;
   double score = 0;
@@ -31,7 +36,8 @@ class Findings {
     std::erase_if(claims_, [&](const Claim& earlier) {
       if (!continues(earlier, finding, explained, joined.box)) return false;
       if (earlier.finding.score >= joined.finding.score) {
-        joined.finding = {joined.finding.region, earlier.finding.score, earlier.finding.kind};
+        joined.finding.score = earlier.finding.score;
+        if (earlier.finding.kind != Finding::Kind::rim) joined.finding.kind = earlier.finding.kind;
       }
       joined.finding.region = joined.finding.region | earlier.finding.region;
       joined.explained = joined.explained | earlier.explained;
@@ -73,6 +79,11 @@ class Findings {
   static bool continues(const Claim& claim, const Finding& finding, const Region& explained,
                         const cv::Rect& box) {
     if ((claim.box & box).empty()) return false;
+    // A strong spot on a faint stain stays a spot.
+    if (claim.finding.kind == Finding::Kind::blob && claim.finding.score > 2 * finding.score &&
+        finding.region.area_px() > 4 * claim.finding.region.area_px()) {
+      return false;
+    }
     const Region shared = claim.explained & explained;
     const bool ridge = finding.kind == Finding::Kind::ridge;
     return ridge ? shared.area_px() * 5 > explained.area_px()

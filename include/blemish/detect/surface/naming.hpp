@@ -70,8 +70,7 @@ class Namer {
                       size.length_mm >= std::max(kind == Finding::Kind::ridge ? 12.0 : 16.0,
                                                  5 * size.thickness_mm());
     if (shows_core(region, thin)) return "chip";
-    if (kind == Finding::Kind::rim) return "stain";
-    if (thin) return "scratch";
+    if (thin) return kind == Finding::Kind::rim ? "stain" : "scratch";
     return 2 * std::sqrt(size.area_mm2 / std::numbers::pi) <= max_spot_px_ ? "spot" : "stain";
   }
 

@@ -41,7 +41,7 @@ inline void declare(OptionTable& table, SurfaceOptions& options) {
   table.add("min_chip_depth_px", options.min_chip_depth_px, {.min = 2},
             "The depth of a chip that scores 1 in a smooth edge");
   table.add("edge_margin_px", options.edge_margin_px, {0, 1000},
-            "The blurred or bevelled rim of a part, where only chips are looked for");
+            "The least rim of a part where only chips are looked for; blur widens it");
   table.add("max_spot_px", options.max_spot_px, {.min = 1},
             "A wider spot is a stain; auto is 1.5% of the part's size, and at least 24");
   table.add("factor", options.emphasis.factor, {0, 10}, "Fixed: how much to emphasize");

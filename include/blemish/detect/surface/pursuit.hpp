@@ -16,7 +16,7 @@ namespace blemish::surface {
 
 /// Turns responses into findings, strongest first. One defect sets off many cues on many layers,
 /// so each cell is measured again without the pixels that earlier findings explain. It ends when no
-/// response above the limit is left: none is ever dropped for having an unexpected shape. The order
+/// response above the limit is left: none is dropped just for having an unexpected shape. The order
 /// does not depend on the limit, so a higher one only stops the pursuit sooner.
 class Pursuit {
  public:
@@ -123,7 +123,10 @@ class Pursuit {
     if (lead.lines) {
       const Segment segment = locate_line(patch, cell, cue);
       footprint = enlarge(segment.region(), layer.scale());
-      finding = outline_line(lead, {layer, segment, cue.sign(), usable}, usable);
+      const LineSeed seed{layer, segment, cue.sign(), usable};
+      // Blur and glare slope towards an edge. Anything strong there sets off a square cue too.
+      if (seed.along_edge && !seed.is_ridge()) return findings.dismiss(footprint);
+      finding = outline_line(lead, seed, usable);
     } else {
       const BlobSeed seed = locate_blob(layer, patch, cell, cue);
       footprint = seed.footprint;
@@ -132,7 +135,7 @@ class Pursuit {
     if (finding.region.empty()) {
       // Where one side is not looked at, such a response is the halo of something on that side.
       if (!wanted(layer, -cue.sign())) return findings.dismiss(footprint);
-      finding.region = footprint;
+      finding = {.region = footprint, .kind = Finding::Kind::rim};
     }
     finding.score = lead.score;
     findings.add(finding, layer.scale(), footprint);
@@ -159,7 +162,7 @@ class Pursuit {
     // Of the two sides of a rim, the stain is the smaller.
     const bool is_dark = light.empty() || (!dark.empty() && dark.area_px() < light.area_px());
     if (!wanted(layer, is_dark ? -1 : 1)) return {};
-    return {.region = is_dark ? dark : light, .kind = Finding::Kind::rim};
+    return {is_dark ? dark : light};
   }
 
   const Pyramid& pyramid_;

@@ -62,7 +62,8 @@ struct LineSeed {
   /// The mean residual at each offset across the core, with the sign made positive.
   std::array<double, 2 * flank + 1> profile{};
   double step = 0;  ///< How much lighter the surface is one flank after the core than before it.
-  double rise = 0;  ///< How far the core stands out from its flanks. That of a halo does not.
+  double rise = 0;  ///< How far the core stands out from both flanks. A halo does not.
+  bool along_edge = false;  ///< One flank lies off the surface.
 
   LineSeed(const Layer& layer, const Segment& segment, int polarity, const Usable& usable)
       : core(segment), sign(polarity) {
@@ -75,25 +76,31 @@ struct LineSeed {
       profile[flank + offset] = 1.0 * sign * core.sum(patch, core.across() * offset) / core.count;
     }
     const Region used = usable(layer, seen);
+    std::array<double, 2> rises{};
+    int beside_edge = 0;
     for (int index = 0; index < core.count; ++index) {
       const cv::Point on = core[index];
       if (!used.contains(on)) continue;
-      // Beside an edge, one flank has to stand for both.
-      const cv::Point aside = core.across() * flank;
-      const cv::Point before = used.contains(on - aside) ? on - aside : on + aside;
-      const cv::Point after = used.contains(on + aside) ? on + aside : before;
-      if (!used.contains(after)) continue;
-      const auto level = [&](cv::Point pixel) {
-        return 1.0 * flat(pixel - seen.tl()) / core.count;
-      };
-      step += level(after) - level(before);
-      rise += sign * (level(on) - (level(after) + level(before)) / 2);
+      for (const int side : {0, 1}) {
+        cv::Point away = core.across() * (2 * side - 1);
+        // Past the frame's border, the other flank stands in. Elsewhere, the last usable pixel
+        // does.
+        if (!seen.contains(on + away * flank)) away = -away;
+        cv::Point end = on + away * flank;
+        beside_edge += layer.region.contains(end) ? 0 : 1;
+        while (!used.contains(end)) end -= away;
+        rises[side] += 1.0 * sign * (flat(on - seen.tl()) - flat(end - seen.tl())) / core.count;
+      }
     }
+    step = sign * (rises[0] - rises[1]);
+    rise = std::min(rises[0], rises[1]);
+    along_edge = 2 * beside_edge > core.count;
   }
 
   [[nodiscard]] double height() const { return profile[flank]; }
   [[nodiscard]] bool is_ridge() const {
-    return height() > 0 && rise >= height() / 3 && std::abs(step) <= 1.5 * height();
+    return height() > 0 && rise >= height() * (along_edge ? 0.75 : 0.3) &&
+           std::abs(step) <= 1.5 * height();
   }
 
   /// The pixels across the core that have at least half of its height.

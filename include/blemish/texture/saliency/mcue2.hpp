@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "blemish/segment/local_threshold.hpp"
 #include "blemish/texture/saliency/boolean_maps.hpp"
 #include "blemish/texture/saliency/phase_only.hpp"
 
@@ -53,14 +52,15 @@ namespace detail {
   const detail::Scene scene{image, roi};
   const double offset =
       options.dark_offset.value_or(image.depth() == CV_8U ? 15 : scene.range * 15 / 255);
-  const Region dark =
-      dynamic_threshold(scene.patch.image, {.window = {35, 35}, .offset = offset}, scene.patch.roi);
+  require(offset >= 0, "dark_offset must not be negative, but is ", offset);
+  const cv::Mat dark =
+      (scene.patch.pooled(scene.levels, {35, 35}) - scene.levels) * scene.range >= offset;
 
   cv::Mat1f map = scene.over_peak(detail::surround_contrast(scene));
   map += scene.over_peak(detail::structure_strength(scene, options.sigma_px));
   map += 3 * scene.over_peak(detail::phase_only(scene, {options.sigma_px}));
   cv::multiply(map, detail::boolean_maps(scene, {.sigma_px = options.sigma_px}), map);
-  cv::Mat1f{4 * map}.copyTo(map, to_mask(dark, map.size()));
+  cv::Mat1f{4 * map}.copyTo(map, dark);
   return scene.patch.placed(map);
 }
 
