@@ -13,7 +13,7 @@ namespace {
 
 using blemish::Region;
 
-constexpr double offset = 18;
+constexpr double dark_offset = 18;
 
 /// The results of both sides, and the buffers that the peer reuses.
 struct Results {
@@ -31,7 +31,7 @@ struct Results {
 
   void adaptive_threshold(const cv::Mat& image, int side) {
     cv::adaptiveThreshold(image, mask, 255, cv::ADAPTIVE_THRESH_MEAN_C, cv::THRESH_BINARY_INV, side,
-                          offset);
+                          dark_offset);
   }
 
   void find_contours() {
@@ -50,7 +50,8 @@ struct Results {
   [[nodiscard]] bool brackets(const std::function<Region(double)>& ours, int side) const {
     const cv::Rect inner = blemish::grown(blemish::bounds(mask), -side / 2);
     const Region theirs = blemish::from_mask(mask) & inner;
-    return ((ours(offset + 2) & inner) - theirs).empty() && (theirs - ours(offset - 2)).empty();
+    return ((ours(dark_offset + 2) & inner) - theirs).empty() &&
+           (theirs - ours(dark_offset - 2)).empty();
   }
 };
 
@@ -60,7 +61,7 @@ Stage dynamic_stage(int side) {
             const auto ours = [=](double level) {
               return blemish::dynamic_threshold(image, {{side, side}, level});
             };
-            return Contest{[=] { r->region = ours(offset); },
+            return Contest{[=] { r->region = ours(dark_offset); },
                            [=] { r->adaptive_threshold(image, side); },
                            [=] { return r->brackets(ours, side); }};
           }};
@@ -72,7 +73,7 @@ Contest chain(const cv::Mat& image) {
     return blemish::emphasized_threshold(image, {}, {.offset = level});
   };
   return {[=] {
-            r->region = ours(offset);
+            r->region = ours(dark_offset);
             r->measure_components();
           },
           [=] { r->opencv_chain(image); }, [=] { return r->brackets(ours, 31); }};

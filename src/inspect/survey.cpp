@@ -87,6 +87,11 @@ void expect_scenes(const Scenes& scenes, Lesson& lesson) {
     const auto [least, most] = std::ranges::minmax(scenes.whole_areas_px);
     if (most <= least * (1 + options.part_area_tolerance / 2)) {
       options.part_area_px = median(scenes.whole_areas_px);
+      // Only its area tells that a part has lost a strip along a whole side.
+      if (options.part_area_tolerance == InspectOptions{}.part_area_tolerance) {
+        const double percent = std::ceil(400 * (most / least - 1));
+        options.part_area_tolerance = std::clamp(percent / 100, 0.02, options.part_area_tolerance);
+      }
       lesson.note(fmt::format("A part must cover {} px, within {:g}%.", *options.part_area_px,
                               100 * options.part_area_tolerance));
     }
@@ -95,6 +100,24 @@ void expect_scenes(const Scenes& scenes, Lesson& lesson) {
   if (options.exposure.min_brightness == ExposureOptions{}.min_brightness) {
     options.exposure.min_brightness = std::ranges::min(scenes.grey_levels) / scenes.full_scale / 2;
   }
+}
+
+/// A small or faint part could be a stain, so inspection does not assume it. In good images it is
+/// none.
+bool shows_whole_parts(const std::vector<Sample>& samples, const Lesson& lesson) {
+  std::vector<const Sample*> good;
+  for (const Sample& sample : samples) {
+    if (sample.good()) good.push_back(&sample);
+  }
+  const PartOptions on_conveyor{Background::conveyor, lesson.recipe.options.part.shape};
+  return std::ranges::all_of(spread_over(good, 8), [&](const Sample* sample) {
+    try {
+      const cv::Mat grey = make_frame(sample->load().image).grey;
+      return lies_within(locate_part(grey, on_conveyor).region, grown(bounds(grey), -1));
+    } catch (const Uninspectable&) {
+      return false;
+    }
+  });
 }
 
 /// The strongest of four octaves of detail in the middle of the part, each as a share of what a
@@ -124,6 +147,10 @@ void survey_samples(const std::vector<Sample>& samples, bool all_are_typical, Le
   InspectOptions& options = lesson.recipe.options;
   if (all_are_typical && options.part.background == Background::automatic) {
     options.part.background = usual_background(samples, lesson);
+  } else if (options.part.background == Background::automatic &&
+             shows_whole_parts(samples, lesson)) {
+    options.part.background = Background::conveyor;
+    lesson.note("Every frame must show a part on its conveyor.");
   }
   // The look of a class may include clipped pixels, but a frame that is nearly all white has none.
   const double usual_saturated = options.exposure.max_saturated;

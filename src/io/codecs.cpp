@@ -33,6 +33,7 @@ class StrictJpeg {
     decoder_.err = jpeg_std_error(&errors_);
     decoder_.client_data = this;
     errors_.error_exit = [](j_common_ptr common) {
+      // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp): exceptions may not cross libjpeg.
       std::longjmp(static_cast<StrictJpeg*>(common->client_data)->on_error_, 1);
     };
     errors_.emit_message = [](j_common_ptr common, int level) {
@@ -45,6 +46,7 @@ class StrictJpeg {
 
   /// Reads all of the coded data, at an eighth of the size to save time.
   void read_through(std::string_view file) {
+    // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp)
     if (setjmp(on_error_) != 0) throw FileError("the JPEG is cut off or corrupt: " + message());
     jpeg_create_decompress(&decoder_);
     jpeg_mem_src(&decoder_, bytes_at(file, 0, 0), file.size());

@@ -38,7 +38,7 @@ std::vector<std::string> label_lines(const std::string& bytes) {
 double label_number(std::string_view typed, std::string_view what) {
   double value = 0;
   const char* const end = typed.data() + typed.size();
-  const auto [stop, error] = std::from_chars(typed.data(), end, value);
+  const auto [stop, error] = std::from_chars(std::to_address(typed.begin()), end, value);
   require<FileError>(error == std::errc{} && stop == end && std::abs(value) < 1e9, what,
                      " must be a number, such as 3 or 0.25, but is '", typed, "'");
   return value;

@@ -44,7 +44,10 @@ std::optional<Conveyor> find_conveyor(const cv::Mat& grey) {
   const bool darker = share(dark, border) >= share(dark, all) - 0.05;
   const Region conveyor = darker ? dark : all - dark;
   if (share(conveyor, border) < 0.2) return std::nullopt;
-  return Conveyor{.part_levels = darker ? GreyRange{.min = middle} : GreyRange{.max = middle},
+  // A dark band on the part may share Otsu's class with the conveyor, but not its place.
+  std::vector<float> at_border = sample_pixels(thumbnail, conveyor & border, 512).values;
+  const double level = (quantile(at_border, darker ? 0.75 : 0.25) + (darker ? high : low)) / 2;
+  return Conveyor{.part_levels = darker ? GreyRange{.min = level} : GreyRange{.max = level},
                   .ratio = median(lights) / std::max<double>(median(darks), 1e-9),
                   .part_share = 1 - share(conveyor, all),
                   .darker = darker};

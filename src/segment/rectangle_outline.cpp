@@ -49,7 +49,8 @@ class Side {
   [[nodiscard]] double roughness_px() const { return roughness_px_; }
 
   /// Whether a gently bowed curve holds at least half of the profile.
-  [[nodiscard]] bool fit() {
+  [[nodiscard]] bool fit(double most_bow_px = std::numeric_limits<double>::max()) {
+    most_bow_px_ = std::min(most_bow_px, 2 * max_bow * half_length_);
     if (profile_.size() < 6 || !find_consensus()) return false;
     const auto count = static_cast<int>(profile_.size());
     cv::Mat1d design(count, 5, 1.0);
@@ -67,6 +68,14 @@ class Side {
       terms_ = least_squares(design.colRange(0, degree_for(share) + 1), reaches, cv::Mat1d(sound));
     }
     return share >= 0.5;
+  }
+
+  /// A lens bows opposite sides alike, each by its distance from the frame's centre. A side that
+  /// bends much more has lost a long, shallow piece, and is fitted again.
+  [[nodiscard]] bool bow_like(const Side& opposite, cv::Point2d centre) {
+    const double further = distance_px(centre) / std::max(opposite.distance_px(centre), 1.0);
+    const double allowed = 1.5 + 2 * opposite.bow_px() * std::max(further, 1.0);
+    return opposite.share_in_view() < 0.6 || bow_px() <= allowed || fit(allowed);
   }
 
   /// The point of the side that lies level with `point`. Pixel centres lie inside the true edge.
@@ -91,6 +100,12 @@ class Side {
   [[nodiscard]] double place_of(cv::Point2d point) const {
     return (tangent_.dot(point) - middle_) / half_length_;
   }
+  [[nodiscard]] double bow_px() const {
+    return std::abs(reach_at(0) - (reach_at(-1) + reach_at(1)) / 2);
+  }
+  [[nodiscard]] double distance_px(cv::Point2d point) const {
+    return std::abs(reach_at(0) - normal_.dot(point));
+  }
   [[nodiscard]] double tolerance() const { return 1.5 + 0.001 * half_length_; }
 
   [[nodiscard]] double reach_at(double place) const {
@@ -102,7 +117,7 @@ class Side {
   /// A curve is trusted to bend only as far as sound edge was seen to hold it.
   [[nodiscard]] int degree_for(double sound_share) const {
     const double seen = sound_share * share_in_view();
-    if (seen < 0.4 || half_length_ < 32) return 1;
+    if (seen < 0.4 || half_length_ < 32 || most_bow_px_ < 3) return 1;
     return seen < 0.85 || half_length_ < 256 ? 2 : 4;
   }
 
@@ -130,7 +145,7 @@ class Side {
       const double chord = (c.y - a.y) / (c.x - a.x);
       const double bow = a == b ? 0 : (chord - (b.y - a.y) / (b.x - a.x)) / (c.x - b.x);
       terms_ = {a.y - chord * a.x + bow * a.x * c.x, chord - bow * (a.x + c.x), bow};
-      if (std::abs(bow) > 2 * max_bow * half_length_) continue;
+      if (std::abs(bow) > most_bow_px_) continue;
       if (std::abs(terms_[1]) > max_slope * half_length_) continue;
       if (const double cost = misfit(); cost < best_cost) {
         std::tie(best, best_cost) = std::pair{terms_, cost};
@@ -148,6 +163,7 @@ class Side {
   std::vector<cv::Point2d> profile_;  ///< Place and reach.
   std::vector<double> terms_;         ///< By the power of the place.
   double roughness_px_ = 0;
+  double most_bow_px_ = 0;
 };
 
 /// The direction, up to quarter turns, that most of the hull's length runs in.
@@ -179,13 +195,19 @@ std::optional<Outline> fit_rectangle(const Edge& edge) {
     const double direction = angle + turn * std::numbers::pi / 2;
     Side side{edge, {std::cos(direction), std::sin(direction)}};
     if (side.fit()) {
-      outline.inside = outline.inside & side.inner_half();
-      outline.roughness_px = std::max(outline.roughness_px, side.roughness_px());
-      ++outline.sides;
       sides[turn] = std::move(side);
     } else if (side.share_in_view() > 0.25) {
       return std::nullopt;
     }
+  }
+  for (int turn = 0; turn < 4; ++turn) {
+    std::optional<Side>& side = sides[turn];
+    const std::optional<Side>& opposite = sides[(turn + 2) % 4];
+    if (!side) continue;
+    if (opposite && !side->bow_like(*opposite, edge.frame.br() / 2)) return std::nullopt;
+    outline.inside = outline.inside & side->inner_half();
+    outline.roughness_px = std::max(outline.roughness_px, side->roughness_px());
+    ++outline.sides;
   }
   for (int turn = 0; turn < 4; ++turn) {
     const std::optional<Side>& one = sides[turn];

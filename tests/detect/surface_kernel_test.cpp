@@ -89,8 +89,9 @@ TEST_CASE("a quartic lighting is taken out, in spite of a stain") {
   const cv::Rect stain{40, 30, 40, 30};
   pixels(stain) -= 30;
   const Region all{bounds(pixels)};
-  const Layer layer{0, 0, pixels, all, 10, Lighting{sample_pixels(pixels, all, 800), all.box()}};
-  cv::Mat1w expected(pixels.size(), kernels::flat_zero);
+  const Layer layer{0,   0,  pixels,
+                    all, 10, Lighting{sample_pixels(pixels, all, 800), all.box(), 200}};
+  const cv::Mat1w expected(pixels.size(), kernels::flat_zero);
   expected(stain) -= 300;
   const cv::Mat1w best = layer.flat(all.box());
   CHECK(cv::norm(best, expected, cv::NORM_INF) <= 2);

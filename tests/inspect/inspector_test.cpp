@@ -88,7 +88,7 @@ TEST_CASE("raising the limit never flags more, and verdicts agree with defects")
 TEST_CASE("the score rises with the evidence below the limit") {
   double score = 0;
   for (const double depth : {0, -16, -22}) {
-    cv::Mat1b image = surfaces::noisy({128, 128}, 150, 4);
+    const cv::Mat1b image = surfaces::noisy({128, 128}, 150, 4);
     surfaces::shift(image, surfaces::spot({60, 60}, 2), depth);
     const Report report = Inspector{{.options = {.limit = 2}}}.inspect(image);
     CHECK(report.verdict == Verdict::pass);

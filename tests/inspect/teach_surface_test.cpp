@@ -80,6 +80,28 @@ TEST_CASE("a taught part must be there, and whole") {
              mentions("area"));
 }
 
+TEST_CASE("a small or faint part is found when taught") {
+  const auto [part, conveyor] = GENERATE(std::pair{cv::Rect{200, 150, 90, 60}, 30},
+                                         std::pair{cv::Rect{60, 50, 360, 300}, 140});
+  const auto scene = [whole = Region{part}, level = conveyor](int seed) {
+    return surfaces::on_conveyor(whole, 180, level, seed);
+  };
+  const Inspector taught{teach(good_parts(6, scene), as_surface)};
+  CHECK(taught.inspect(scene(9)).verdict == Verdict::pass);
+  const cv::Mat spotted = scene(9);
+  surfaces::shift(spotted, surfaces::spot({240, 180}, 3), -15);
+  CHECK(surfaces::names(taught.inspect(spotted)) == "spot");
+}
+
+TEST_CASE("good images that all look defective are refused") {
+  const auto with_edges = [](int seed) {
+    return surfaces::on_conveyor(Region{cv::Rect{200, 150, 90, 60}}, 180, 30, seed);
+  };
+  TeachOptions options = as_surface;
+  options.start.set("part.background", "none");
+  CHECK_THROWS_WITH(teach(good_parts(4, with_edges), options), mentions("all look defective"));
+}
+
 TEST_CASE("masks choose the offset that draws them") {
   // The masks take in a faint skirt, which an outline at half the depth leaves out.
   const Region skirt = surfaces::spot({48, 48}, 6);

@@ -46,7 +46,7 @@ TEST_CASE("regions are selected by measure") {
 }
 
 TEST_CASE("contrast is taken against surroundings within the part") {
-  cv::Mat1w image(40, 40, 1000);
+  const cv::Mat1w image(40, 40, 1000);
   image.colRange(0, 10) = 0;
   image({11, 15, 4, 4}) = 700;
   CHECK(contrast(image, Region{cv::Rect{11, 15, 4, 4}}, cv::Rect{10, 0, 30, 40}) == -300);

@@ -56,7 +56,7 @@ TEST_CASE("parts that the frame cuts, and round ones, show their chips") {
 }
 
 TEST_CASE("a stain is taken for neither a part nor a conveyor") {
-  cv::Mat1b image = surfaces::noisy({480, 400}, 150, 2);
+  const cv::Mat1b image = surfaces::noisy({480, 400}, 150, 2);
   const Region stain = GENERATE(surfaces::spot({240, 200}, 130), Region{cv::Rect{0, 0, 60, 400}},
                                 surfaces::spot({0, 0}, 250));
   surfaces::shift(image, stain, GENERATE(-60, 60));

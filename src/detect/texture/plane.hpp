@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <vector>
 
@@ -23,7 +24,7 @@ inline constexpr int plane_margin = 32;
   thread_local std::vector<cv::Mat1f> buffers;
   const auto spare = std::ranges::find_if(buffers, [&](const cv::Mat1f& buffer) {
     return buffer.cols >= size.area() && buffer.cols <= 2 * size.area() &&
-           CV_XADD(&buffer.u->refcount, 0) == 1;
+           std::atomic_ref{buffer.u->refcount}.load() == 1;
   });
   const cv::Mat1f buffer = spare == buffers.end() ? cv::Mat1f(1, size.area()) : *spare;
   if (spare != buffers.end()) buffers.erase(spare);

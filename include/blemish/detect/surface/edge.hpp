@@ -23,7 +23,8 @@ namespace blemish::surface {
   return inset(frame.part.region - unite(notches), bounds(frame.grey), margin_px);
 }
 
-/// How far in from the left and right edges the grey level still changes, through blur or a bevel.
+/// How far in from the left and right edges the grey level still changes, through blur, a bevel or
+/// the ringing of a JPEG.
 [[nodiscard]] inline int edge_width_px(const Frame& frame) {
   constexpr int widest = 16;
   constexpr int span = 4;
@@ -31,9 +32,12 @@ namespace blemish::surface {
   int width = 0;
   for (const int inwards : {1, -1}) {
     std::array<std::vector<float>, widest + span> levels;
-    for (std::size_t index = 0; index < runs.size(); index += 1 + runs.size() / 128) {
+    for (std::size_t index = 8; index < runs.size(); index += 1 + runs.size() / 128) {
       const Run& run = runs[index];
       const int edge = inwards > 0 ? run.begin : run.end - 1;
+      // The rows at the top and bottom of a turned part meet its edge at a glancing angle.
+      const int earlier = inwards > 0 ? runs[index - 8].begin : runs[index - 8].end - 1;
+      if (std::abs(edge - earlier) > 9) continue;
       if (run.length() < 8 * widest || edge == 0 || edge == frame.grey.cols - 1) continue;
       visit_pixel_type(frame.grey, [&]<class Pixel>(Pixel) {
         for (int depth = 0; depth < widest + span; ++depth) {
@@ -42,9 +46,19 @@ namespace blemish::surface {
       });
     }
     if (levels[0].size() < 16) continue;
-    for (int depth = width; depth < widest; ++depth) {
-      const double inner = median(levels[depth + span]);
-      if (std::abs(median(levels[depth]) - inner) > 0.025 * inner) width = depth + 1;
+    // How far most rows change from a depth to one further in. Those of chips must not count.
+    const auto change_at = [&](int depth) {
+      std::vector<float> changes(levels[depth].size());
+      std::ranges::transform(levels[depth], levels[depth + span], changes.begin(),
+                             [](float outer, float inner) { return std::abs(outer - inner); });
+      return quantile(changes, 0.75);
+    };
+    const double level = median(levels.back());
+    const double unrest = std::max(1.6 * change_at(widest - 1), 0.02 * level);
+    // Unrest beyond a calm stretch is chance.
+    for (int depth = width; depth < std::min(width + span, widest - 1); ++depth) {
+      const double slope = median(levels[depth]) - median(levels[depth + span]);
+      if (std::abs(slope) > 0.025 * level || change_at(depth) > unrest) width = depth + 1;
     }
   }
   return width;

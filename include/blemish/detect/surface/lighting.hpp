@@ -10,8 +10,9 @@ namespace blemish::surface {
 /// The slow change of a surface's grey level across an image, as a quartic in x and y.
 class Lighting {
  public:
-  /// Fits the sampled pixels, and gives no weight to those of defects. `box` holds them all.
-  Lighting(const PixelSample& sample, const cv::Rect& box);
+  /// Fits the sampled pixels, and gives no weight to those of defects. `box` holds them all, and
+  /// `brightness` is the grey level by which bends are judged.
+  Lighting(const PixelSample& sample, const cv::Rect& box, double brightness);
 
   [[nodiscard]] kernels::RowLighting row(int y) const {
     const double v = y * scale_.y + offset_.y;

@@ -77,7 +77,7 @@ class Namer {
   /// Whether a finding lies at the edge and is too strong for a stain. A thin one must run along
   /// it.
   [[nodiscard]] bool shows_core(const Region& region, bool thin) const {
-    const Region at_rim = dilate(region, disc(2)) & rim_;
+    const Region at_rim = dilate(region, disc(thin ? 1 : 2)) & rim_;
     if (at_rim.empty() || (thin && measure(at_rim).length_mm * 2 < measure(region).length_mm)) {
       return false;
     }

@@ -102,11 +102,12 @@ inline void restrain_units(Units& units, const Tails& tails, double sigma, const
   }
 }
 
-/// The faintest that a cue may be, in least contrasts. The eye sees a fine grey line best, and fine
-/// colour worst; lenses and JPEG add false colour there too.
+/// The faintest that a cue may be, in least contrasts. The eye sees a fine grey line best, and one
+/// pixel or fine colour worst; lenses and JPEG add false colour there too.
 [[nodiscard]] inline double visibility_floor(const Layer& layer, Cue cue) {
   if (layer.channel > 0) return std::max(8.0 / layer.scale(), 1.0);
-  return cue.is_line() ? std::min(layer.scale() / 4.0, 2.0) : 1;
+  if (cue.is_line()) return std::min(layer.scale() / 4.0, 2.0);
+  return cue.side() * layer.scale() == 1 ? 3 : 1;
 }
 
 /// Raises units to a least contrast, which is a share of the brightness.

@@ -124,8 +124,10 @@ class Pursuit {
       const Segment segment = locate_line(patch, cell, cue);
       footprint = enlarge(segment.region(), layer.scale());
       const LineSeed seed{layer, segment, cue.sign(), usable};
-      // Blur and glare slope towards an edge. Anything strong there sets off a square cue too.
-      if (seed.along_edge && !seed.is_ridge()) return findings.dismiss(footprint);
+      // Blur and glare slope towards an edge, and light to the border. Anything strong there sets
+      // off a square cue too.
+      if (!seed.is_ridge() && (seed.along_edge || seed.is_slope()))
+        return findings.dismiss(footprint);
       finding = outline_line(lead, seed, usable);
     } else {
       const BlobSeed seed = locate_blob(layer, patch, cell, cue);

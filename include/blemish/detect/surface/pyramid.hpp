@@ -58,7 +58,8 @@ using Pyramid = std::vector<SurveyedLayer>;
 /// Adds a channel's first layer, and all that are coarser.
 inline void add_channel(Pyramid& pyramid, Layer layer) {
   if (layer.region.empty()) return;
-  layer.lighting = Lighting{sample_pixels(layer.pixels, layer.region, 800), layer.region.box()};
+  layer.lighting = Lighting{sample_pixels(layer.pixels, layer.region, 800), layer.region.box(),
+                            flat_brightness / layer.gain};
   do {
     pyramid.push_back({layer, survey_layer(layer)});
     layer.pixels = average_blocks(layer.pixels);

@@ -103,6 +103,9 @@ struct LineSeed {
            std::abs(step) <= 1.5 * height();
   }
 
+  /// Whether the response goes away with the lighting.
+  [[nodiscard]] bool is_slope() const { return std::abs(step) < height() / 2; }
+
   /// The pixels across the core that have at least half of its height.
   [[nodiscard]] Region cross_section() const {
     int low = 0;
