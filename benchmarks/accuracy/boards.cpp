@@ -9,7 +9,7 @@ namespace accuracy {
 void add_boards(CLI::App& app) {
   struct Arguments {
     int count = 200;
-    blemish::BoardOptions board{.seed = 1'000'000};  // Lower seeds are for development.
+    blemish::BoardOptions board{.seed = 3'000'000};  // Lower seeds are for development.
   };
   const auto arguments = std::make_shared<Arguments>();
   CLI::App* const command = app.add_subcommand("boards", "The untaught recipe on generated boards");

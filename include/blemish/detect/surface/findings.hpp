@@ -47,13 +47,11 @@ class Findings {
     claims_.push_back(std::move(joined));
   }
 
-  /// Explains pixels that are no defect.
-  void dismiss(const Region& region) { dismissed_ = dismissed_ | region; }
-
-  /// The pixels of a layer's surface, within a box, that nothing explains.
-  [[nodiscard]] Region unexplained(const Layer& layer, const cv::Rect& box) const {
+  /// The pixels of a layer's surface, within a box, that are neither explained nor dismissed.
+  [[nodiscard]] Region unexplained(const Layer& layer, const cv::Rect& box,
+                                   const Region& dismissed) const {
     const cv::Rect in_frame{box.tl() * layer.scale(), box.size() * layer.scale()};
-    std::vector<Region> near{dismissed_ & in_frame};
+    std::vector<Region> near{dismissed & in_frame};
     for (const Claim& claim : claims_) {
       if (!(claim.box & in_frame).empty()) near.push_back(claim.explained & in_frame);
     }
@@ -91,7 +89,6 @@ class Findings {
   }
 
   std::vector<Claim> claims_;
-  Region dismissed_;
 };
 
 }  // namespace blemish::surface

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <queue>
@@ -32,9 +33,6 @@ class Pursuit {
   /// Adds to `findings`. The result has the score, the map and the flood, but no candidates.
   [[nodiscard]] Detection run(const Search& search, Findings& findings) {
     Detection detection = queue_leads(search.limit);
-    const Usable usable = [&](const Layer& layer, const cv::Rect& box) {
-      return findings.unexplained(layer, box);
-    };
     int pieces = 0;
     while (!leads_.empty()) {
       detection.flooded =
@@ -43,6 +41,9 @@ class Pursuit {
       Lead lead = leads_.top();
       leads_.pop();
       const cv::Rect cell = pyramid_[lead.layer].cells.tiling()[lead.cell];
+      const Usable usable = [&](const Layer& layer, const cv::Rect& box) {
+        return findings.unexplained(layer, box, dismissed_for(lead));
+      };
       const Survey survey{pyramid_[lead.layer], cell, usable};
       const Cue cue = strongest(survey.cells[0], lead.layer, lead.lines);
       const float score = survey.cells[0].peaks[cue.index] * weights_[lead.layer][cue.index];
@@ -70,6 +71,13 @@ class Pursuit {
 
     friend auto operator<=>(const Lead&, const Lead&) = default;
   };
+
+  /// Dismissing a line must not hide a spot that it crosses, so each kind of cue has its own
+  /// pixels.
+  [[nodiscard]] Region& dismissed_for(const Lead& lead) { return dismissed_[lead.lines ? 1 : 0]; }
+  void dismiss(const Lead& lead, const Region& footprint) {
+    dismissed_for(lead) = dismissed_for(lead) | footprint;
+  }
 
   [[nodiscard]] bool wanted(const Layer& layer, int sign) const {
     return layer.channel > 0 || polarity_ != (sign < 0 ? Polarity::light : Polarity::dark);
@@ -116,7 +124,7 @@ class Pursuit {
 
   /// Adds the defect behind a lead. If it has no outline, that is the cue's own footprint.
   void explain(const Lead& lead, const Patch& patch, const cv::Rect& cell, Cue cue,
-               const Usable& usable, Findings& findings) const {
+               const Usable& usable, Findings& findings) {
     const Layer& layer = pyramid_[lead.layer];
     Region footprint;
     Finding finding;
@@ -126,8 +134,7 @@ class Pursuit {
       const LineSeed seed{layer, segment, cue.sign(), usable};
       // Blur and glare slope towards an edge, and light to the border. Anything strong there sets
       // off a square cue too.
-      if (!seed.is_ridge() && (seed.along_edge || seed.is_slope()))
-        return findings.dismiss(footprint);
+      if (!seed.is_ridge() && (seed.along_edge || seed.is_slope())) return dismiss(lead, footprint);
       finding = outline_line(lead, seed, usable);
     } else {
       const BlobSeed seed = locate_blob(layer, patch, cell, cue);
@@ -136,7 +143,7 @@ class Pursuit {
     }
     if (finding.region.empty()) {
       // Where one side is not looked at, such a response is the halo of something on that side.
-      if (!wanted(layer, -cue.sign())) return findings.dismiss(footprint);
+      if (!wanted(layer, -cue.sign())) return dismiss(lead, footprint);
       finding = {.region = footprint, .kind = Finding::Kind::rim};
     }
     finding.score = lead.score;
@@ -171,6 +178,7 @@ class Pursuit {
   const std::vector<Units>& units_;
   std::vector<Units> weights_;  ///< The inverses of the units.
   Polarity polarity_;
+  std::array<Region, 2> dismissed_;
   std::priority_queue<Lead> leads_;
 };
 
