@@ -23,28 +23,37 @@ namespace blemish::surface {
   return inset(frame.part.region - unite(notches), bounds(frame.grey), margin_px);
 }
 
+/// Grey levels at each depth from a part's edge, in some of its rows.
+using EdgeProfiles = std::array<std::vector<float>, 20>;
+
+/// From the left edge if `inwards` is 1, and from the right one if it is -1.
+[[nodiscard]] inline EdgeProfiles edge_profiles(const Frame& frame, int inwards) {
+  const std::span<const Run> runs = frame.part.region.runs();
+  const auto edge_of = [&](const Run& run) { return inwards > 0 ? run.begin : run.end - 1; };
+  EdgeProfiles levels;
+  for (std::size_t index = 8; index < runs.size(); index += 1 + runs.size() / 128) {
+    const Run& run = runs[index];
+    const int edge = edge_of(run);
+    // The rows at the top and bottom of a turned part meet its edge at a glancing angle.
+    const bool glancing = std::abs(edge - edge_of(runs[index - 8])) > 9;
+    if (glancing || run.length() < 128 || edge == 0 || edge == frame.grey.cols - 1) continue;
+    visit_pixel_type(frame.grey, [&]<class Pixel>(Pixel) {
+      for (int depth = 0; depth < std::ssize(levels); ++depth) {
+        levels[depth].push_back(frame.grey.at<Pixel>(run.y, edge + inwards * depth));
+      }
+    });
+  }
+  return levels;
+}
+
 /// How far in from the left and right edges the grey level still changes, through blur, a bevel or
 /// the ringing of a JPEG.
 [[nodiscard]] inline int edge_width_px(const Frame& frame) {
-  constexpr int widest = 16;
   constexpr int span = 4;
-  const std::span<const Run> runs = frame.part.region.runs();
+  constexpr int deepest = std::tuple_size_v<EdgeProfiles> - span - 1;
   int width = 0;
   for (const int inwards : {1, -1}) {
-    std::array<std::vector<float>, widest + span> levels;
-    for (std::size_t index = 8; index < runs.size(); index += 1 + runs.size() / 128) {
-      const Run& run = runs[index];
-      const int edge = inwards > 0 ? run.begin : run.end - 1;
-      // The rows at the top and bottom of a turned part meet its edge at a glancing angle.
-      const int earlier = inwards > 0 ? runs[index - 8].begin : runs[index - 8].end - 1;
-      if (std::abs(edge - earlier) > 9) continue;
-      if (run.length() < 8 * widest || edge == 0 || edge == frame.grey.cols - 1) continue;
-      visit_pixel_type(frame.grey, [&]<class Pixel>(Pixel) {
-        for (int depth = 0; depth < widest + span; ++depth) {
-          levels[depth].push_back(frame.grey.at<Pixel>(run.y, edge + inwards * depth));
-        }
-      });
-    }
+    const EdgeProfiles levels = edge_profiles(frame, inwards);
     if (levels[0].size() < 16) continue;
     // How far most rows change from a depth to one further in. Those of chips must not count.
     const auto change_at = [&](int depth) {
@@ -54,9 +63,9 @@ namespace blemish::surface {
       return quantile(changes, 0.75);
     };
     const double level = median(levels.back());
-    const double unrest = std::max(1.6 * change_at(widest - 1), 0.02 * level);
+    const double unrest = std::max(1.6 * change_at(deepest), 0.02 * level);
     // Unrest beyond a calm stretch is chance.
-    for (int depth = width; depth < std::min(width + span, widest - 1); ++depth) {
+    for (int depth = width; depth < std::min(width + span, deepest); ++depth) {
       const double slope = median(levels[depth]) - median(levels[depth + span]);
       if (std::abs(slope) > 0.025 * level || change_at(depth) > unrest) width = depth + 1;
     }
