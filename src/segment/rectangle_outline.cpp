@@ -61,7 +61,8 @@ class Side {
     }
     double share = 0;
     for (int round = 0; round < 4; ++round) {
-      const cv::Mat1d errors = reaches - predict(design, cv::Mat1d(terms_));
+      const cv::Mat1d column(static_cast<int>(terms_.size()), 1, terms_.data());
+      const cv::Mat1d errors = reaches - predict(design, column);
       const cv::Mat sound = cv::abs(errors) <= (round == 0 ? tolerance() : 1 + 2 * roughness_px_);
       share = cv::mean(sound)[0] / 255;
       roughness_px_ = std::sqrt(cv::mean(errors.mul(errors), sound)[0]);

@@ -43,6 +43,7 @@ TEST_CASE("bowed sides are no chips") {
   }
   const Part part = locate_part(on_conveyor(polygon(corners)));
   CHECK(surfaces::iou(part.region, polygon(corners)) > 0.99);
+  CHECK(part.roughness_px < 0.5);
   CHECK(part.notches.empty());
 }
 
