@@ -78,7 +78,6 @@ class SurfaceDetector final : public Detector {
   }
 
   [[nodiscard]] const SurfaceOptions& options() const { return options_; }
-  [[nodiscard]] const cv::Mat1f& units() const { return units_; }
 
  private:
   [[nodiscard]] Detection find_above_noise(const Frame& frame, const Region& region,
