@@ -53,7 +53,10 @@ class Sketch {
       const cv::Rect box = place({run.begin, run.y, run.length(), 1}) - area.tl();
       for (int y = box.y; y < box.br().y; ++y) std::fill_n(mask.ptr(y, box.x), box.width, 255);
     }
-    picture(area).setTo(colour, widened(mask, gap + 1) - widened(mask, gap));
+    const cv::Mat line = widened(mask, gap + 1) - widened(mask, gap);
+    picture(area).setTo(colour, line);
+    // A defect that fills the picture leaves no room around it.
+    if (gap > 0 && cv::countNonZero(line) == 0) cv::rectangle(picture, area, colour, 3 * pen());
   }
 
   /// Rings a box that is too small to catch the eye. Returns the place of the box or the ring.
@@ -73,6 +76,7 @@ class Sketch {
     cv::Rect plate{at.tl(), size + cv::Size{4 * pen(), 6 * pen()}};
     plate.x = std::max(std::min(plate.x, picture.cols - plate.width), 0);
     plate.y = at.y >= plate.height ? at.y - plate.height : at.br().y;
+    plate.y = std::max(std::min(plate.y, picture.rows - plate.height), 0);
     cv::rectangle(picture, plate, colour, cv::FILLED);
     cv::putText(picture, words, {plate.x + 2 * pen(), plate.br().y - 3 * pen()},
                 cv::FONT_HERSHEY_SIMPLEX, scale, cv::Scalar::all(255), pen(), cv::LINE_AA);
