@@ -15,6 +15,7 @@ blemish_add_tests(core)
 
 blemish_add_tests(region)
 blemish_add_tests(filter hwy::hwy)
+blemish_add_tests(color hwy::hwy)
 blemish_add_tests(segment hwy::hwy)
 blemish_add_tests(texture hwy::hwy)
 blemish_add_tests(learn hwy::hwy)

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include "blemish/color/delta_e.hpp"
+
+// Loops over a stretch of one row, for the best SIMD target of this CPU. Colours are interleaved
+// floats, and `out` may be `in`. Targets differ in rounding alone.
+
+namespace blemish::kernels {
+
+/// How stored values stand for linear light from 0 to 1.
+struct Transfer {
+  Encoding encoding;
+  float full_scale;
+};
+
+/// The linear light of every channel of a stretch of pixels.
+void decode(const cv::Mat& image, const cv::Rect& stretch, Transfer transfer, float* out);
+
+/// The way back. Integers are rounded and clipped to full scale, and a NaN becomes 0.
+void encode(const float* in, Transfer transfer, cv::Mat& image, const cv::Rect& stretch);
+
+void multiply_colors(const float* in, int count, const cv::Matx33f& matrix, float* out);
+
+/// The matrix gives XYZ as shares of the white's.
+void linear_to_lab(const float* in, int count, const cv::Matx33f& matrix, float* out);
+
+/// The matrix takes XYZ as shares of the white's.
+void lab_to_linear(const float* in, int count, const cv::Matx33f& matrix, float* out);
+
+/// Two rows of L*a*b*.
+struct LabPairs {
+  const float* reference;
+  const float* sample;
+  int count;
+};
+
+void distance_76(const LabPairs& pairs, float* out);
+void distance_94(const LabPairs& pairs, const DeltaE94Options& options, float* out);
+void distance_cmc(const LabPairs& pairs, const CmcOptions& options, float* out);
+void distance_2000(const LabPairs& pairs, const DeltaE2000Options& options, float* out);
+
+}  // namespace blemish::kernels
