@@ -2,6 +2,11 @@
 
 // The operators and recipes. Reading files, as `load_samples` does, needs the target blemish::io.
 
+#include "blemish/color/delta_e_map.hpp"
+#include "blemish/color/statistics.hpp"
+#include "blemish/correct/chart.hpp"
+#include "blemish/correct/drift.hpp"
+#include "blemish/correct/flat_field.hpp"
 #include "blemish/dataset/metrics.hpp"
 #include "blemish/filter/emphasize.hpp"
 #include "blemish/filter/illuminate.hpp"

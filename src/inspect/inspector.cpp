@@ -43,7 +43,7 @@ void measure_defects(const Frame& frame, int max_defects, Report& report) {
 }  // namespace
 
 Inspector::Inspector(Recipe recipe, const Factories& factories) : recipe_(std::move(recipe)) {
-  OptionTable{recipe_.options}.validate();
+  validate_options(recipe_.options);
   require(!recipe_.detectors.empty() || recipe_.image_classifier,
           "the recipe has no detector and no image classifier, so it would pass every part");
   for (const Step& step : recipe_.detectors) detectors_.push_back(factories.make_detector(step));

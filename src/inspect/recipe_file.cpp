@@ -5,6 +5,7 @@
 
 #include "blemish/core/files.hpp"
 #include "blemish/inspect/recipe.hpp"
+#include "inspect/camera_steps.hpp"
 #include "inspect/container.hpp"
 
 namespace blemish {
@@ -88,10 +89,14 @@ Settings encode_options(Options options) {
 
 json encode_recipe(const Recipe& recipe, const Factories& factories) {
   json stored{{"options", encode_options(recipe.options)},
+              {"camera", json::array()},
               {"detectors", json::array()},
               {"rules", json::object()},
               {"notes", recipe.teaching.notes},
               {"fingerprints", recipe.teaching.fingerprints}};
+  for (const Step& step : camera_steps(recipe.options)) {
+    stored["camera"].push_back(encode_step(step, {}));
+  }
   for (const Step& step : recipe.detectors) {
     stored["detectors"].push_back(encode_step(step, factories.make_detector(step)->settings()));
   }
@@ -107,6 +112,9 @@ json encode_recipe(const Recipe& recipe, const Factories& factories) {
 Recipe decode_recipe(const json& stored) {
   Recipe recipe{.detectors = {}};
   OptionTable{recipe.options}.set(stored.at("options").get<Settings>());
+  for (const json& step : stored.at("camera").get_ref<const json::array_t&>()) {
+    restore_camera_step(decode_step(step), recipe.options);
+  }
   for (const json& step : stored.at("detectors").get_ref<const json::array_t&>()) {
     recipe.detectors.push_back(decode_step(step));
   }

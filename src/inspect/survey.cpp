@@ -39,7 +39,7 @@ Background usual_background(const std::vector<Sample>& samples, const Lesson& le
   for (const Sample* sample : spread_over(all, 16)) {
     report_progress(lesson.progress, "reading", 0, samples.size());
     try {
-      const Frame frame = make_frame(sample->load().image);
+      const Frame frame = make_frame(sample->load().image, {}, lesson.recipe.options.flat_field);
       votes += locate_part(frame.grey, lesson.recipe.options.part).on_conveyor ? 1 : -1;
     } catch (const Uninspectable&) {
       continue;
@@ -112,7 +112,8 @@ bool shows_whole_parts(const std::vector<Sample>& samples, const Lesson& lesson)
   const PartOptions on_conveyor{Background::conveyor, lesson.recipe.options.part.shape};
   return std::ranges::all_of(spread_over(good, 8), [&](const Sample* sample) {
     try {
-      const cv::Mat grey = make_frame(sample->load().image).grey;
+      const cv::Mat grey =
+          make_frame(sample->load().image, {}, lesson.recipe.options.flat_field).grey;
       return lies_within(locate_part(grey, on_conveyor).region, grown(bounds(grey), -1));
     } catch (const Uninspectable&) {
       return false;

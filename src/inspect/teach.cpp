@@ -50,7 +50,7 @@ std::vector<int> teach_detector(Method method, std::string_view because, Lesson&
   const Inspector inspector{lesson.recipe};
   lesson.for_each("trying defects", lesson.defective,
                   [&](std::size_t index, const Frame& frame, const auto&) {
-                    if (inspector.inspect(frame.pixels).verdict != Verdict::pass) return;
+                    if (inspector.inspect(frame.uncorrected).verdict != Verdict::pass) return;
                     escapes.push_back(static_cast<int>(index));
                   });
   lesson.note(fmt::format("The detector would pass {} of the {} defective images.", escapes.size(),

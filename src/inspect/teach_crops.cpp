@@ -40,7 +40,7 @@ class Proposals {
     const Inspector inspector{recipe};
     lesson.for_each("collecting candidates", samples,
                     [&](std::size_t, const Frame& frame, const std::vector<Mark>& marks) {
-                      add(frame, marks, inspector.inspect(frame.pixels));
+                      add(frame, marks, inspector.inspect(frame.uncorrected));
                     });
   }
 

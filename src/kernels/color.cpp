@@ -110,6 +110,22 @@ void encode(const float* in, Transfer transfer, cv::Mat& image, const cv::Rect& 
   });
 }
 
+void flatten_light(float* light, int count, const std::uint16_t* dark, const std::uint16_t* gain,
+                   float clipped) {
+  using Words = Interleaved<1, const std::uint16_t>;
+  const auto step = [=](float* to, const float* from, const std::uint16_t* darks,
+                        const std::uint16_t* gains) HWY_ATTR {
+    const Floats value = hn::LoadU(FloatTag{}, from);
+    const Floats flat =
+        hn::Mul(hn::NegMulAdd(load_as(FloatTag{}, darks), all(1 / unit_dark), value),
+                hn::Mul(load_as(FloatTag{}, gains), all(1 / unit_gain)));
+    hn::StoreU(hn::IfThenElse(hn::Lt(value, all(clipped)), hn::Min(flat, all(1)), value),
+               FloatTag{}, to);
+  };
+  map_vectors(count, Interleaved<1, float>{light}, step, Interleaved<1, const float>{light},
+              Words{dark}, Words{gain});
+}
+
 /// Calls `change(u, v, w)` on the three channels of each vector of colours.
 template <class Change>
 HWY_INLINE void change_colors(const float* in, int count, float* out, const Change& change) {
@@ -168,6 +184,7 @@ namespace blemish::kernels {
 
 HWY_EXPORT(decode);
 HWY_EXPORT(encode);
+HWY_EXPORT(flatten_light);
 HWY_EXPORT(multiply_colors);
 HWY_EXPORT(linear_to_lab);
 HWY_EXPORT(lab_to_linear);
@@ -178,6 +195,11 @@ void decode(const cv::Mat& image, const cv::Rect& stretch, Transfer transfer, fl
 
 void encode(const float* in, Transfer transfer, cv::Mat& image, const cv::Rect& stretch) {
   HWY_DYNAMIC_DISPATCH(encode)(in, transfer, image, stretch);
+}
+
+void flatten_light(float* light, int count, const std::uint16_t* dark, const std::uint16_t* gain,
+                   float clipped) {
+  HWY_DYNAMIC_DISPATCH(flatten_light)(light, count, dark, gain, clipped);
 }
 
 void multiply_colors(const float* in, int count, const cv::Matx33f& matrix, float* out) {

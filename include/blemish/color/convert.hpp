@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "blemish/color/full_scale.hpp"
 #include "blemish/color/kernels.hpp"
 #include "blemish/core/image.hpp"
 #include "blemish/core/tiles.hpp"
@@ -10,12 +11,6 @@
 // delta E of color/space.hpp. Floats are never clipped, and a NaN stays one.
 
 namespace blemish {
-
-/// The pixel value that stands for 1.
-[[nodiscard]] inline double full_scale(int depth, const ColorSpace& space) {
-  const double largest_integer = depth == CV_8U ? 255 : 65535;
-  return space.full_scale.value_or(depth == CV_32F ? 1 : largest_integer);
-}
 
 inline void validate_color(const cv::Mat& image) {
   validate_image(image);
@@ -88,6 +83,17 @@ inline void decode_colors(const cv::Mat& bgr, const ColorSpace& space, ColorKern
 }
 
 }  // namespace detail
+
+/// The linear light of each channel, as floats in which 1 is full scale. It takes grey too.
+[[nodiscard]] inline cv::Mat to_linear(const cv::Mat& image, const ColorSpace& space = {}) {
+  validate_image(image);
+  const kernels::Transfer curve = detail::transfer(image.depth(), space);
+  cv::Mat light(image.size(), CV_32FC(image.channels()));
+  detail::for_each_stretch(image, [&](const cv::Rect& stretch, float*) {
+    kernels::decode(image, stretch, curve, light.ptr<float>(stretch.y, stretch.x));
+  });
+  return light;
+}
 
 /// Writes into `lab` if that has the image's size, and otherwise allocates it.
 inline void to_lab(const cv::Mat& bgr, cv::Mat3f& lab, const ColorSpace& space = {}) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <opencv2/core.hpp>
 
 #include "blemish/color/delta_e.hpp"
@@ -20,6 +21,14 @@ void decode(const cv::Mat& image, const cv::Rect& stretch, Transfer transfer, fl
 
 /// The way back. Integers are rounded and clipped to full scale, and a NaN becomes 0.
 void encode(const float* in, Transfer transfer, cv::Mat& image, const cv::Rect& stretch);
+
+/// A gain of 1 and a dark level of full scale, in the fixed point of `flatten_light`.
+inline constexpr double unit_gain = 8192;
+inline constexpr double unit_dark = 65535;
+
+/// light = min((light - dark) * gain, 1), but for values of at least `clipped`, which stay.
+void flatten_light(float* light, int count, const std::uint16_t* dark, const std::uint16_t* gain,
+                   float clipped);
 
 void multiply_colors(const float* in, int count, const cv::Matx33f& matrix, float* out);
 

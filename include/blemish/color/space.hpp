@@ -70,6 +70,11 @@ inline constexpr double lab_offset = 4.0 / 29;
   return (1 + curve::srgb_offset) * std::pow(linear, 1 / 2.4) - curve::srgb_offset;
 }
 
+/// The linear light of an encoded share of full scale.
+[[nodiscard]] inline double to_linear(double encoded, Encoding encoding) {
+  return encoding == Encoding::srgb ? srgb_to_linear(encoded) : encoded;
+}
+
 [[nodiscard]] inline Xyz operator*(const cv::Matx33d& matrix, const Xyz& color) {
   const cv::Vec3d product = matrix * cv::Vec3d{color.x, color.y, color.z};
   return {product[0], product[1], product[2]};

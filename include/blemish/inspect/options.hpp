@@ -2,7 +2,9 @@
 
 #include <optional>
 
+#include "blemish/color/space.hpp"
 #include "blemish/core/options.hpp"
+#include "blemish/correct/flat_field.hpp"
 #include "blemish/segment/part.hpp"
 
 namespace blemish {
@@ -12,6 +14,12 @@ struct ExposureOptions {
   std::optional<double> full_scale{};
   double min_brightness = 0.04;
   double max_saturated = 0.25;
+};
+
+/// How pixels are read as colours. `color_space` joins it with the full scale.
+struct ColorOptions {
+  Encoding encoding = Encoding::srgb;
+  std::optional<ColorSpace> fitted{};  ///< From `fit_chart`. Left out, the primaries are sRGB's.
 };
 
 /// The settings of a recipe that belong to no detector.
@@ -24,6 +32,8 @@ struct InspectOptions {
   std::optional<double> part_area_px{};
   double part_area_tolerance = 0.05;
   ExposureOptions exposure{};
+  ColorOptions color{};
+  std::optional<FlatField> flat_field{};  ///< Corrects every image before anything looks at it.
 };
 
 inline void declare(OptionTable& table, InspectOptions& options) {
@@ -47,6 +57,23 @@ inline void declare(OptionTable& table, InspectOptions& options) {
             "A part darker than this share of full scale is uninspectable");
   table.add("exposure.max_saturated", options.exposure.max_saturated, {0, 1},
             "A part with more than this share of its pixels at full scale is uninspectable");
+  table.add("color.encoding", options.color.encoding, {"srgb", "linear"},
+            "How pixel values stand for light; a camera with its gamma off is linear");
+}
+
+/// Throws for a bad setting, or for one that contradicts the calibration.
+inline void validate_options(InspectOptions options) {
+  OptionTable{options}.validate();
+  const auto check = [&](const ColorSpace& calibrated) {
+    require(calibrated.encoding == options.color.encoding,
+            "color.encoding differs from that of the calibration; calibrate again to change it");
+    require(
+        !calibrated.full_scale || calibrated.full_scale == options.exposure.full_scale ||
+            !options.exposure.full_scale,
+        "exposure.full_scale differs from that of the calibration; calibrate again to change it");
+  };
+  if (options.color.fitted) check(*options.color.fitted);
+  if (options.flat_field) check(options.flat_field->space());
 }
 
 }  // namespace blemish

@@ -5,6 +5,7 @@
 #include <limits>
 #include <opencv2/imgproc.hpp>
 
+#include "blemish/color/full_scale.hpp"
 #include "blemish/core/statistics.hpp"
 #include "blemish/inspect/options.hpp"
 #include "blemish/region/pixels.hpp"
@@ -21,38 +22,42 @@ struct Exposure {
   double saturated = 0;   ///< The share of the part that is clipped.
 };
 
-/// The largest value of the narrowest usual sensor that could have given the image.
-[[nodiscard]] inline double sensor_ceiling(const cv::Mat& grey) {
-  if (grey.depth() == CV_8U) return 255;
-  const double largest = cv::norm(grey, cv::NORM_INF);
-  if (grey.depth() == CV_32F && largest <= 2) return 1;
-  for (const double ceiling : {255, 1023, 4095, 16383}) {
-    if (largest <= ceiling) return ceiling;
-  }
-  return std::max(largest, 65535.0);
-}
-
 [[nodiscard]] inline Exposure measure_exposure(const Frame& frame, const ExposureOptions& options) {
   const double ceiling = options.full_scale ? *options.full_scale : sensor_ceiling(frame.grey);
-  // A dark 16-bit frame must not be taken for a bright one of fewer bits.
-  const double full_scale = options.full_scale.value_or(
-      frame.grey.depth() == CV_16U ? std::max(ceiling, 4095.0) : ceiling);
+  const double full_scale =
+      options.full_scale.value_or(likely_full_scale(frame.grey.depth(), ceiling));
   const std::vector<float> levels = sample_pixels(frame.grey, frame.part.region, 2048).values;
   const auto clipped =
-      std::ranges::count_if(levels, [&](float level) { return level >= 0.998 * ceiling; });
+      std::ranges::count_if(levels, [&](float level) { return level >= clipping_level * ceiling; });
   return {full_scale, median(levels) / full_scale,
           static_cast<double>(clipped) / std::ssize(levels)};
 }
 
-/// Borrows a grey, BGR or BGRA image, and takes its luma. The part is the whole of it.
-[[nodiscard]] inline Frame make_frame(const cv::Mat& image, const Pitch& pitch = {}) {
+/// What the pixels of an image mean under a recipe. Unless `exposure.full_scale` or a calibration
+/// gives it, the full scale of a 16-bit or float image is guessed from its brightest pixel, and so
+/// may differ between images.
+[[nodiscard]] inline ColorSpace color_space(const InspectOptions& options, const cv::Mat& image) {
+  ColorSpace space = options.color.fitted.value_or(ColorSpace{});
+  space.encoding = options.color.encoding;
+  if (options.flat_field) space.full_scale = options.flat_field->space().full_scale;
+  if (options.exposure.full_scale) space.full_scale = options.exposure.full_scale;
+  if (!space.full_scale) space.full_scale = likely_full_scale(image.depth(), sensor_ceiling(image));
+  return space;
+}
+
+/// Borrows a grey, BGR or BGRA image, or corrects a copy, and takes its luma. The part is the
+/// whole of it.
+[[nodiscard]] inline Frame make_frame(const cv::Mat& image, const Pitch& pitch = {},
+                                      const std::optional<FlatField>& flat_field = {}) {
   validate_image(image);
   require(image.channels() != 2 && image.channels() <= 4, "image has ", image.channels(),
           " channels; use grey, BGR or BGRA");
   Frame frame{.pixels = image, .grey = {}, .part = {Region{bounds(image)}}, .pitch = pitch};
+  frame.uncorrected = image;
   if (image.channels() == 4) cv::cvtColor(image, frame.pixels, cv::COLOR_BGRA2BGR);
-  if (image.channels() == 1) {
-    frame.grey = image;
+  if (flat_field) frame.pixels = flat_field->apply(frame.pixels);
+  if (frame.pixels.channels() == 1) {
+    frame.grey = frame.pixels;
   } else {
     cv::cvtColor(frame.pixels, frame.grey, cv::COLOR_BGR2GRAY);
   }
@@ -64,9 +69,10 @@ struct Exposure {
   return frame;
 }
 
-/// Finds the part. Throws `Uninspectable` unless it is there, whole and well lit.
+/// Corrects the image and finds the part. Throws `Uninspectable` unless it is there, whole and well
+/// lit.
 [[nodiscard]] inline Frame prepare_frame(const cv::Mat& image, const InspectOptions& options) {
-  Frame frame = make_frame(image, options.pitch.value_or(Pitch{}));
+  Frame frame = make_frame(image, options.pitch.value_or(Pitch{}), options.flat_field);
   frame.part = locate_part(frame.grey, options.part);
 
   const auto percent = [](double share) { return std::round(1000 * share) / 10; };

@@ -30,8 +30,9 @@ struct Frame {
   cv::Mat grey;    ///< The luma of `pixels`, of the same depth.
   Part part;
   Pitch pitch{};
-  cv::Point2l origin{};  ///< Where the top left pixel lies on the roll.
-  cv::Mat reference{};   ///< An image of a sound part, for the steps that compare with one.
+  cv::Point2l origin{};   ///< Where the top left pixel lies on the roll.
+  cv::Mat reference{};    ///< An image of a sound part, for the steps that compare with one.
+  cv::Mat uncorrected{};  ///< The image as it was given, before any flat field.
 };
 
 }  // namespace blemish

@@ -35,32 +35,36 @@ namespace blemish {
   return ring.empty() ? 0 : mean_grey(image, region) - mean_grey(image, ring);
 }
 
+/// Every pixel of a small region, or about `count` that are spread evenly over a larger one.
+[[nodiscard]] inline std::vector<cv::Point> sample_places(const Region& region, int count) {
+  const double stride = std::max(static_cast<double>(region.area_px()) / count, 1.0);
+  std::vector<cv::Point> places;
+  std::int64_t passed = 0;
+  std::int64_t next = 0;
+  for (const Run& run : region.runs()) {
+    for (passed += run.length(); next < passed;) {
+      places.emplace_back(run.end - static_cast<int>(passed - next), run.y);
+      // Golden-ratio jitter keeps the sample out of step with any pattern.
+      const auto taken = static_cast<double>(places.size());
+      const double jitter = taken * 0.6180339887 - cvFloor(taken * 0.6180339887);
+      next = std::max(next + 1, static_cast<std::int64_t>((taken + jitter) * stride));
+    }
+  }
+  return places;
+}
+
 struct PixelSample {
   std::vector<cv::Point> places;
   std::vector<float> values;
 };
 
-/// Every pixel of a small region, or about `count` that are spread evenly over a larger one.
+/// The grey values at `sample_places`.
 [[nodiscard]] inline PixelSample sample_pixels(const cv::Mat& image, const Region& region,
                                                int count) {
   validate_grey(image);
-  const Region inside = region & bounds(image);
-  const double stride = std::max(static_cast<double>(inside.area_px()) / count, 1.0);
-  PixelSample sample;
+  PixelSample sample{sample_places(region & bounds(image), count), {}};
   visit_pixel_type(image, [&]<class Pixel>(Pixel) {
-    std::int64_t passed = 0;
-    std::int64_t next = 0;
-    for (const Run& run : inside.runs()) {
-      for (passed += run.length(); next < passed;) {
-        const cv::Point place{run.end - static_cast<int>(passed - next), run.y};
-        sample.places.push_back(place);
-        sample.values.push_back(image.at<Pixel>(place));
-        // Golden-ratio jitter keeps the sample out of step with any pattern.
-        const auto taken = static_cast<double>(sample.places.size());
-        const double jitter = taken * 0.6180339887 - cvFloor(taken * 0.6180339887);
-        next = std::max(next + 1, static_cast<std::int64_t>((taken + jitter) * stride));
-      }
-    }
+    for (const cv::Point& place : sample.places) sample.values.push_back(image.at<Pixel>(place));
   });
   return sample;
 }
