@@ -3,6 +3,10 @@ project(blemish VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Finds defects on manufactured surfaces")
 
 option(BLEMISH_IO "Build blemish::io: image files, overlays and pages" ON)
+option(BLEMISH_OPENVINO "Build blemish::openvino, if OpenVINO is found" ON)
+option(BLEMISH_ONNXRUNTIME "Build blemish::onnxruntime, if ONNX Runtime is found" ON)
+option(BLEMISH_OPENCV_DNN "Build blemish::opencv_dnn, if OpenCV's dnn module is found" ON)
+option(BLEMISH_REQUIRE_ENGINES "Fail if one of those is on but not found" OFF)
 option(BLEMISH_CLI "Build the command line" ${PROJECT_IS_TOP_LEVEL})
 option(BLEMISH_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(BLEMISH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -6,7 +6,7 @@ function(blemish_add_benchmark name folder)
   add_executable(${name})
   blemish_configure(${name})
   blemish_add_folders(${name} ${folder})
-  target_link_libraries(${name} PRIVATE blemish::io fmt::fmt-header-only ${ARGN})
+  target_link_libraries(${name} PRIVATE blemish::io blemish::engines fmt::fmt-header-only ${ARGN})
 endfunction()
 
 blemish_add_benchmark(benchmarks stages benchmark::benchmark)

@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 
+#include "blemish/backends/engines.hpp"
 #include "blemish/io/samples.hpp"
 #include "cli/output_folder.hpp"
 
@@ -43,11 +44,38 @@ Recipe SettingArguments::applied_to(Recipe recipe) const {
   return recipe;
 }
 
+void EngineArguments::declare(CLI::App& app) {
+  std::string built;
+  for (const Engine& engine : built_engines()) built += (built.empty() ? "" : ", ") + engine.name;
+  const std::string help = "The engine; by default the first of: " + built;
+  for (CLI::Option* const option :
+       {add_text(app, "--backend", options_.engine, "NAME", help.c_str()),
+        add_text(app, "--device", options_.device, "NAME",
+                 "In the engine's words; by default, cpu"),
+        add_text(app, "--precision", precision_, "P", "float32 (the default), float16 or bfloat16"),
+        app.add_option("--engine-threads", options_.threads,
+                       "For one run of a network; by default, 1")
+            ->type_name("N"),
+        app.add_option("--batch", options_.batch, "Crops in one run; by default, 1")
+            ->type_name("N")}) {
+    option->group("Networks");
+  }
+}
+
+Factories EngineArguments::factories() const {
+  BackendOptions options = options_;
+  OptionTable{options}.set("precision", precision_);
+  Factories factories;
+  factories.engines = Engines{built_engines(), options};
+  return factories;
+}
+
 void RunArguments::declare(CLI::App& app) {
   add_text(app, "-r,--recipe", recipe_path, "RECIPE", "By default, the one for plain surfaces");
   app.add_flag("--json", json, "Prints JSON instead of a table");
   add_text(app, "--out", out, "DIR", "Writes overlays and index.html there");
   settings.declare(app);
+  engine.declare(app);
   add_threads(app);
 }
 

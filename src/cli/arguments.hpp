@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "blemish/dataset/sample.hpp"
-#include "blemish/inspect/recipe.hpp"
+#include "blemish/inspect/inspector.hpp"
 
 namespace blemish::cli {
 
@@ -30,14 +30,30 @@ class SettingArguments {
   std::vector<std::string> assignments_;
 };
 
-/// The arguments of the verbs that run a recipe: `-r`, settings, `--threads`, `--json` and `--out`.
+/// `--backend`, `--device`, `--precision`, `--engine-threads` and `--batch`.
+class EngineArguments {
+ public:
+  void declare(CLI::App& app);
+
+  /// The built-in steps, with the engine that was asked for.
+  [[nodiscard]] Factories factories() const;
+
+ private:
+  BackendOptions options_;
+  std::string precision_ = "float32";
+};
+
+/// The arguments of the verbs that run a recipe: `-r`, settings, the engine, `--threads`, `--json`
+/// and `--out`.
 struct RunArguments {
   void declare(CLI::App& app);
 
   [[nodiscard]] Recipe recipe() const;
+  [[nodiscard]] Inspector inspector() const { return Inspector{recipe(), engine.factories()}; }
 
   std::string recipe_path{};
   SettingArguments settings{};
+  EngineArguments engine{};
   bool json = false;
   std::string out{};
 };

@@ -99,7 +99,7 @@ struct EvalCommand {
 }  // namespace
 
 Status run_evaluation(const RunArguments& arguments, const SampleArguments& source) {
-  const Inspector inspector{arguments.recipe()};
+  const Inspector inspector = arguments.inspector();
   const std::vector<Sample> samples = source.load();
   std::vector<std::string> names;
   std::ranges::transform(samples, std::back_inserter(names), &Sample::name);

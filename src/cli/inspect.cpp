@@ -71,7 +71,7 @@ struct InspectCommand {
   }
 
   [[nodiscard]] Status run() const {
-    const Inspector inspector{arguments.recipe()};
+    const Inspector inspector = arguments.inspector();
     const std::vector<Input> inputs = list_inputs(paths);
     std::vector<std::string> names;
     std::ranges::transform(inputs, std::back_inserter(names), &Input::path);

@@ -10,9 +10,19 @@
 namespace blemish::cli {
 namespace {
 
+/// Whether the setting is a fact of the network that has this role, such as `backbone.mean`.
+bool state_fact(std::optional<ModelFile>& network, const std::string& role, const std::string& name,
+                const std::string& value) {
+  if (!boost::to_lower_copy(name).starts_with(role + ".")) return false;
+  if (!network) throw InvalidArgument(text("--set ", name, " needs --", role));
+  network->given[boost::to_lower_copy(name.substr(role.size() + 1))] = value;
+  return true;
+}
+
 /// Sets an option of teaching or a setting of the recipe. A misspelt name goes to whichever has
 /// the nearest one to suggest.
 void set_for_teaching(TeachOptions& options, const std::string& name, const std::string& value) {
+  if (state_fact(options.backbone, "backbone", name, value)) return;
   OptionTable table{options};
   std::vector<std::string> known;
   std::ranges::transform(table.describe(), std::back_inserter(known), &Setting::name);
@@ -36,25 +46,30 @@ struct TeachCommand {
   SampleArguments source;
   std::string output;
   std::string method = "auto";
+  std::string backbone;
   SettingArguments settings;
+  EngineArguments engine;
 
   void declare(CLI::App& app) {
     source.declare(app);
     add_text(app, "-o,--output", output, "RECIPE", "The file to write")->required();
     add_text(app, "--method", method, "M",
              "surface, texture or classify; by default it is chosen from the samples");
+    add_text(app, "--backbone", backbone, "ONNX", "A pretrained network to learn from");
     settings.declare(app);
+    engine.declare(app);
     add_threads(app);
     TeachOptions defaults;
     std::string footer = "--set also takes:";
     for (const Setting& setting : OptionTable{defaults}.describe()) {
       footer += text("\n  ", setting.name, "=", setting.value, "  ", setting.help);
     }
-    app.footer(footer);
+    app.footer(footer + "\n  backbone.KEY=VALUE  What the network's metadata lacks, such as mean");
   }
 
   [[nodiscard]] Status run() const {
-    TeachOptions options;
+    TeachOptions options{.factories = engine.factories()};
+    if (!backbone.empty()) options.backbone = ModelFile::read(backbone);
     OptionTable{options}.set("method", method);
     options.start = start_for(options.method);
     for (const auto& [name, value] : settings.changes()) set_for_teaching(options, name, value);
@@ -72,7 +87,8 @@ void run_teaching(const SampleArguments& source, const TeachOptions& options,
   require<FileError>(is_directory(folder), "cannot write ", output, ": there is no folder ",
                      utf8(folder));
 
-  const Inspector taught{teach(source.load(), options, show_progress)};
+  const Inspector taught{teach(source.load(), options, show_progress),
+                         options.factories.reading_only()};
   taught.recipe().save(output);
   for (const std::string& note : taught.recipe().teaching.notes) print_line(note);
   print_line("Wrote " + output);

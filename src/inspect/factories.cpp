@@ -8,12 +8,12 @@ namespace blemish {
 namespace {
 
 template <class Factory>
-auto make_step(const std::map<std::string, Factory>& factories, const char* kind,
-               const Step& step) {
+auto make_step(const std::map<std::string, Factory>& factories, const char* kind, const Step& step,
+               const Engines& engines) {
   const auto factory = factories.find(step.type);
   require(factory != factories.end(), "the recipe needs a ", kind, " of type '", step.type,
           "', which is not among the factories");
-  auto made = factory->second(step);
+  auto made = factory->second(step, engines);
   require(made != nullptr, "the factory for '", step.type, "' made no ", kind);
   return made;
 }
@@ -21,25 +21,31 @@ auto make_step(const std::map<std::string, Factory>& factories, const char* kind
 }  // namespace
 
 Factories::Factories() {
-  detectors[SurfaceDetector::type] = [](const Step& step) {
+  detectors[SurfaceDetector::type] = [](const Step& step, const Engines&) {
     return std::make_unique<SurfaceDetector>(SurfaceDetector::load(step));
   };
-  detectors[TextureDetector::type] = [](const Step& step) {
+  detectors[TextureDetector::type] = [](const Step& step, const Engines&) {
     return std::make_unique<TextureDetector>(TextureDetector::load(step));
   };
   for (const char* type : {TextureClassifier::image_type, TextureClassifier::crop_type}) {
-    classifiers[type] = [](const Step& step) {
+    classifiers[type] = [](const Step& step, const Engines&) {
       return std::make_unique<TextureClassifier>(TextureClassifier::load(step));
     };
   }
 }
 
+Factories Factories::reading_only() const {
+  Factories copy = *this;
+  copy.engines = Engines::reading_only();
+  return copy;
+}
+
 std::unique_ptr<Detector> Factories::make_detector(const Step& step) const {
-  return make_step(detectors, "detector", step);
+  return make_step(detectors, "detector", step, engines);
 }
 
 std::unique_ptr<Classifier> Factories::make_classifier(const Step& step) const {
-  return make_step(classifiers, "classifier", step);
+  return make_step(classifiers, "classifier", step, engines);
 }
 
 }  // namespace blemish

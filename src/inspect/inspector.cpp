@@ -6,6 +6,7 @@
 
 #include "blemish/core/stopwatch.hpp"
 #include "blemish/inspect/prepare.hpp"
+#include "blemish/nn/model.hpp"
 #include "inspect/classify.hpp"
 
 namespace blemish {
@@ -40,6 +41,12 @@ void measure_defects(const Frame& frame, int max_defects, Report& report) {
   for (Defect& defect : report.defects) measure_defect(frame, defect);
 }
 
+bool runs_network(const Recipe& recipe) {
+  return std::ranges::any_of(recipe.detectors, holds_network) ||
+         holds_network(recipe.crop_classifier.value_or(Step{})) ||
+         holds_network(recipe.image_classifier.value_or(Step{}));
+}
+
 }  // namespace
 
 Inspector::Inspector(Recipe recipe, const Factories& factories) : recipe_(std::move(recipe)) {
@@ -51,6 +58,7 @@ Inspector::Inspector(Recipe recipe, const Factories& factories) : recipe_(std::m
     crop_classifier_ = factories.make_classifier(*step);
   if (const auto& step = recipe_.image_classifier)
     image_classifier_ = factories.make_classifier(*step);
+  if (runs_network(recipe_)) engine_ = factories.engines.description();
   if (!recipe_.rules.empty()) {
     validate_rules(recipe_.rules, recipe_.classes(factories), recipe_.options.pitch.has_value());
   }
@@ -58,7 +66,7 @@ Inspector::Inspector(Recipe recipe, const Factories& factories) : recipe_(std::m
 
 Report Inspector::inspect(const cv::Mat& image) const {
   const InspectOptions& options = recipe_.options;
-  Report report{.limit = options.limit, .pitch = options.pitch};
+  Report report{.limit = options.limit, .pitch = options.pitch, .engine = engine_};
   Stopwatch whole;
   Stopwatch stage;
   const auto finished = [&](const char* name) { report.times.push_back({name, stage.lap_ms()}); };

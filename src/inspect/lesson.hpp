@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "blemish/core/progress.hpp"
 #include "blemish/dataset/sample.hpp"
 #include "blemish/inspect/recipe.hpp"
+#include "blemish/nn/backbone.hpp"
 
 namespace blemish {
 
@@ -20,6 +22,10 @@ struct Lesson {
   double false_reject_rate;
   const Progress& progress;
   double grey_level = 0;  ///< The usual one of a good part.
+  double full_scale = 0;  ///< Of the samples' pixels.
+  Factories factories{};
+  std::optional<Backbone> backbone{};
+  std::optional<Model> model{};
 
   void note(std::string sentence) { recipe.teaching.notes.push_back(std::move(sentence)); }
 

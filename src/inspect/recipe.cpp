@@ -48,13 +48,12 @@ void add_rule_knobs(std::vector<Knob>& knobs, Rules& rules, const std::string& c
   }
 }
 
-std::vector<Knob> knobs_of(Recipe& recipe, const Factories& factories) {
+std::vector<Knob> knobs_of(Recipe& recipe, const Factories& given) {
+  const Factories factories = given.reading_only();
   std::vector<Knob> knobs;
   add_option_knobs(knobs, recipe.options);
-  const auto detector = [&factories](const Step& step) { return factories.make_detector(step); };
-  const auto classifier = [&factories](const Step& step) {
-    return factories.make_classifier(step);
-  };
+  const auto detector = [factories](const Step& step) { return factories.make_detector(step); };
+  const auto classifier = [factories](const Step& step) { return factories.make_classifier(step); };
   for (Step& step : recipe.detectors) add_step_knobs(knobs, step.type, step, detector);
   if (auto& step = recipe.crop_classifier)
     add_step_knobs(knobs, "crop_classifier", *step, classifier);
@@ -93,16 +92,17 @@ void Recipe::set(std::string_view name, std::string_view value, const Factories&
 }
 
 std::vector<std::string> Recipe::classes(const Factories& factories) const {
+  const Factories reading = factories.reading_only();
   std::set<std::string> names;
   const auto add = [&](const std::vector<std::string>& more) {
     names.insert(more.begin(), more.end());
   };
   if (crop_classifier) {
-    add(factories.make_classifier(*crop_classifier)->classes());
+    add(reading.make_classifier(*crop_classifier)->classes());
   } else {
-    for (const Step& step : detectors) add(factories.make_detector(step)->classes());
+    for (const Step& step : detectors) add(reading.make_detector(step)->classes());
   }
-  if (image_classifier) add(factories.make_classifier(*image_classifier)->classes());
+  if (image_classifier) add(reading.make_classifier(*image_classifier)->classes());
   for (const std::string_view name : {good_label, unknown_label}) names.erase(std::string{name});
   return {names.begin(), names.end()};
 }

@@ -142,7 +142,7 @@ Recipe Recipe::load(const std::filesystem::path& path) {
 
 void Recipe::save(const std::filesystem::path& path, const Factories& factories) const {
   std::string cbor;
-  json::to_cbor(encode_recipe(*this, factories), cbor);
+  json::to_cbor(encode_recipe(*this, factories.reading_only()), cbor);
   replace_file(path, container::wrap(cbor));
 }
 

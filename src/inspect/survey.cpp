@@ -97,6 +97,7 @@ void expect_scenes(const Scenes& scenes, Lesson& lesson) {
     }
   }
   lesson.grey_level = median(scenes.grey_levels);
+  lesson.full_scale = scenes.full_scale;
   if (options.exposure.min_brightness == ExposureOptions{}.min_brightness) {
     options.exposure.min_brightness = std::ranges::min(scenes.grey_levels) / scenes.full_scale / 2;
   }

@@ -8,6 +8,7 @@
 
 #include "blemish/inspect/inspector.hpp"
 #include "inspect/lesson.hpp"
+#include "inspect/networks.hpp"
 #include "inspect/survey.hpp"
 
 namespace blemish {
@@ -15,9 +16,11 @@ namespace {
 
 /// The recipe to start from, checked. Its rules may name the classes of the samples, which it does
 /// not know yet, so they are set aside until it does.
-Recipe checked_start(Recipe start, const std::set<std::string>& labels) {
+Recipe checked_start(Recipe start, const std::set<std::string>& labels,
+                     const Factories& factories) {
   const Rules rules = std::exchange(start.rules, {});
-  std::vector<std::string> classes = Inspector{start}.recipe().classes();
+  std::vector<std::string> classes =
+      Inspector{start, factories.reading_only()}.recipe().classes(factories);
   std::ranges::remove_copy(labels, std::back_inserter(classes), good_label);
   validate_rules(rules, classes, start.options.pitch.has_value());
   start.teaching = {};
@@ -27,7 +30,7 @@ Recipe checked_start(Recipe start, const std::set<std::string>& labels) {
 }
 
 void restore_rules(const Rules& rules, Lesson& lesson) {
-  const std::vector<std::string> classes = lesson.recipe.classes();
+  const std::vector<std::string> classes = lesson.recipe.classes(lesson.factories);
   for (const auto& [name, rule] : rules) {
     if (std::ranges::count(classes, name) > 0) {
       lesson.recipe.rules[name] = rule;
@@ -47,7 +50,7 @@ std::vector<int> teach_detector(Method method, std::string_view because, Lesson&
 
   std::vector<int> escapes;
   if (lesson.defective.empty()) return escapes;
-  const Inspector inspector{lesson.recipe};
+  const Inspector inspector{lesson.recipe, lesson.factories};
   lesson.for_each("trying defects", lesson.defective,
                   [&](std::size_t index, const Frame& frame, const auto&) {
                     if (inspector.inspect(frame.uncorrected).verdict != Verdict::pass) return;
@@ -102,16 +105,20 @@ Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options,
   OptionTable{checked}.validate();
   std::set<std::string> labels;
   for (const Sample& sample : samples) labels.insert(sample.label);
-  Lesson lesson{.good = {},
-                .defective = {},
-                .recipe = checked_start(start_for(options.method, options.start), labels),
-                .false_reject_rate = options.false_reject_rate,
-                .progress = progress};
+  Lesson lesson{
+      .good = {},
+      .defective = {},
+      .recipe = checked_start(start_for(options.method, options.start), labels, options.factories),
+      .false_reject_rate = options.false_reject_rate,
+      .progress = progress,
+      .factories = options.factories};
+  load_networks(options, lesson);
 
   const bool automatic = options.method == Method::automatic;
   const bool only_classes = labels.size() >= 2 && std::ranges::none_of(samples, &Sample::good);
   const bool classify = automatic ? only_classes : options.method == Method::classify;
   survey_samples(samples, classify, lesson);
+  scale_networks(lesson);
   if (classify) {
     lesson.note(fmt::format("Taught the texture classifier from {} whole images{}.",
                             lesson.good.size() + lesson.defective.size(),

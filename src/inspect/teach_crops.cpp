@@ -37,7 +37,7 @@ class Proposals {
     Recipe recipe = lesson.recipe;
     recipe.options.limit = limit;
     recipe.rules.clear();
-    const Inspector inspector{recipe};
+    const Inspector inspector{recipe, lesson.factories};
     lesson.for_each("collecting candidates", samples,
                     [&](std::size_t, const Frame& frame, const std::vector<Mark>& marks) {
                       add(frame, marks, inspector.inspect(frame.uncorrected));

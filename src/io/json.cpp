@@ -93,6 +93,7 @@ std::string to_json(const Report& report, std::string_view image, std::string_vi
   if (!report.label.empty()) tree["label"] = report.label;
   for (const auto& [name, share] : report.probabilities)
     tree["probabilities"][name] = rounded(share);
+  if (!report.engine.empty()) tree["engine"] = report.engine;
   tree["ms"] = {{"total", 0.0}};
   for (const StageTime& time : report.times) tree["ms"][time.stage] = rounded(time.ms);
   tree["defects"] = defects_json(report.defects, report.pitch.has_value());

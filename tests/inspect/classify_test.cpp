@@ -26,8 +26,10 @@ struct TwoSpots : Detector {
 
 Factories scripted(const std::vector<Classification>& script) {
   Factories factories;
-  factories.detectors["two"] = [](const Step&) { return std::make_unique<TwoSpots>(); };
-  factories.classifiers["script"] = [script](const Step&) {
+  factories.detectors["two"] = [](const Step&, const Engines&) {
+    return std::make_unique<TwoSpots>();
+  };
+  factories.classifiers["script"] = [script](const Step&, const Engines&) {
     auto classifier = std::make_unique<Scripted>();
     classifier->script = script;
     return classifier;

@@ -30,7 +30,9 @@ struct InkDetector : Detector {
 
 Inspector ink_inspector(const std::vector<std::uint64_t>& fingerprints = {}) {
   Factories factories;
-  factories.detectors["ink"] = [](const Step&) { return std::make_unique<InkDetector>(); };
+  factories.detectors["ink"] = [](const Step&, const Engines&) {
+    return std::make_unique<InkDetector>();
+  };
   Recipe recipe{.detectors = {Step{.type = "ink"}}, .teaching = {.fingerprints = fingerprints}};
   recipe.options.part.background = Background::none;
   return Inspector{recipe, factories};

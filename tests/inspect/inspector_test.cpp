@@ -115,7 +115,7 @@ TEST_CASE("a user's detector cannot pass a part by a NaN or by naming no defect"
   };
   const double score = GENERATE(std::nan(""), 5.0);
   Factories factories;
-  factories.detectors["fixed"] = [=](const Step&) {
+  factories.detectors["fixed"] = [=](const Step&, const Engines&) {
     auto detector = std::make_unique<Fixed>();
     detector->score = score;
     return detector;

@@ -29,7 +29,7 @@ struct Probe : Detector {
 
 Factories with_probe(double default_gain = 1) {
   Factories factories;
-  factories.detectors["probe"] = [default_gain](const Step& step) {
+  factories.detectors["probe"] = [default_gain](const Step& step, const Engines&) {
     auto probe = std::make_unique<Probe>();
     probe->gain = default_gain;
     OptionTable{*probe, "probe."}.set(step.settings);

@@ -15,6 +15,8 @@
 
 namespace blemish {
 
+class Engines;
+
 /// The name of what is unlike every taught class. No rule can allow it.
 inline constexpr std::string_view unknown_label = "unknown";
 
@@ -42,6 +44,6 @@ class Classifier {
 };
 
 /// Builds a classifier from its stored form. Throws for a version or setting that it does not know.
-using ClassifierFactory = std::function<std::unique_ptr<Classifier>(const Step&)>;
+using ClassifierFactory = std::function<std::unique_ptr<Classifier>(const Step&, const Engines&)>;
 
 }  // namespace blemish

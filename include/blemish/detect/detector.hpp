@@ -12,6 +12,8 @@
 
 namespace blemish {
 
+class Engines;
+
 /// A region that may be a defect.
 struct Candidate {
   Region region;
@@ -55,6 +57,6 @@ class Detector {
 };
 
 /// Builds a detector from its stored form. Throws for a version or a setting that it does not know.
-using DetectorFactory = std::function<std::unique_ptr<Detector>(const Step&)>;
+using DetectorFactory = std::function<std::unique_ptr<Detector>(const Step&, const Engines&)>;
 
 }  // namespace blemish

@@ -6,6 +6,7 @@
 
 #include "blemish/classify/classifier.hpp"
 #include "blemish/detect/detector.hpp"
+#include "blemish/nn/engines.hpp"
 
 namespace blemish {
 
@@ -17,8 +18,12 @@ struct Factories {
   [[nodiscard]] std::unique_ptr<Detector> make_detector(const Step& step) const;
   [[nodiscard]] std::unique_ptr<Classifier> make_classifier(const Step& step) const;
 
+  /// A copy whose steps tell their classes and settings at once, as it loads no network.
+  [[nodiscard]] Factories reading_only() const;
+
   std::map<std::string, DetectorFactory> detectors;
   std::map<std::string, ClassifierFactory> classifiers;
+  Engines engines;  ///< Handed to each factory. None by default; see backends/engines.hpp.
 };
 
 }  // namespace blemish

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <opencv2/core.hpp>
+#include <string>
 #include <vector>
 
 #include "blemish/inspect/recipe.hpp"
@@ -12,7 +13,8 @@ namespace blemish {
 /// Runs a recipe. It never changes, so any number of threads may share one.
 class Inspector {
  public:
-  /// Throws for a bad setting, an unknown type of step, or a rule that cannot apply.
+  /// Throws for a bad setting, an unknown type of step, a rule that cannot apply, or a network
+  /// that the factories' engine cannot run.
   explicit Inspector(Recipe recipe = {}, const Factories& factories = {});
 
   /// Inspects a grey, BGR or BGRA image of 8-bit, 16-bit or float pixels, and keeps no reference
@@ -23,6 +25,7 @@ class Inspector {
 
  private:
   Recipe recipe_;
+  std::string engine_;
   std::vector<std::shared_ptr<const Detector>> detectors_;
   std::shared_ptr<const Classifier> crop_classifier_;
   std::shared_ptr<const Classifier> image_classifier_;

@@ -53,6 +53,7 @@ struct Report {
   Region part{};
   std::optional<Pitch> pitch{};  ///< Without one, the measures' millimetres are pixels.
   ScoreMap map{};
+  std::string engine{};  ///< As `Engines::description`; empty if the recipe holds no network.
   std::vector<StageTime> times{};  ///< In order, and last the "total".
 };
 

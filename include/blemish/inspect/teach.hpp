@@ -6,6 +6,7 @@
 #include "blemish/core/progress.hpp"
 #include "blemish/dataset/sample.hpp"
 #include "blemish/inspect/recipe.hpp"
+#include "blemish/nn/model.hpp"
 
 namespace blemish {
 
@@ -16,6 +17,10 @@ struct TeachOptions {
   double false_reject_rate = 0.01;
   Recipe
       start{};  ///< Its pitch, rules and other settings carry over. Rules may name taught classes.
+  Factories factories{};  ///< With an engine, if there is a network.
+  std::optional<ModelFile>
+      backbone{};                    ///< A pretrained network, whose feature maps are learned from.
+  std::optional<ModelFile> model{};  ///< A trained classifier, which is used as it is.
 };
 
 inline void declare(OptionTable& table, TeachOptions& options) {

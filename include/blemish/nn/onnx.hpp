@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "blemish/core/options.hpp"
+#include "blemish/nn/tensor.hpp"
+
+namespace blemish {
+
+/// An input or an output of a network. Its elements are floats.
+struct Port {
+  std::string name;
+  TensorShape shape{};  ///< May hold `free_axis`. Empty if the file does not state it.
+};
+
+/// A network in ONNX format, and what it says about itself. It borrows the bytes.
+struct Onnx {
+  std::string_view bytes;
+  std::vector<Port> inputs{};
+  std::vector<Port> outputs{};
+  Settings metadata{};
+};
+
+/// Needs no engine, and skips the weights. Throws `InvalidArgument` for what is cut off or no ONNX,
+/// for ports that are not float32, and for weights that are kept in another file.
+[[nodiscard]] Onnx read_onnx(std::string_view bytes);
+
+}  // namespace blemish

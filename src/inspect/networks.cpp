@@ -1,0 +1,43 @@
+#include "inspect/networks.hpp"
+
+#include <fmt/format.h>
+
+namespace blemish {
+namespace {
+
+Model load_network(const ModelFile& file, const char* role, Lesson& lesson) {
+  try {
+    Model model{file, lesson.factories.engines};
+    if (const std::string& licence = model.facts().licence; !licence.empty()) {
+      lesson.note(fmt::format("The recipe holds the {}, whose licence is {}.", role, licence));
+    }
+    return model;
+  } catch (const InvalidArgument& failure) {
+    throw InvalidArgument(fmt::format("cannot use the {}: {}", role, failure.what()));
+  }
+}
+
+}  // namespace
+
+void load_networks(const TeachOptions& options, Lesson& lesson) {
+  if (options.backbone)
+    lesson.backbone.emplace(load_network(*options.backbone, "backbone", lesson));
+  if (options.model) lesson.model = load_network(*options.model, "model", lesson);
+}
+
+void scale_networks(Lesson& lesson) {
+  if (!lesson.backbone && !lesson.model) return;
+  const int depth = (lesson.good.empty() ? lesson.defective : lesson.good)[0]->load().image.depth();
+  if (depth == CV_8U) return;
+  const auto scaled = [&](const Model& model) {
+    ModelFile file = model.file();
+    const auto [fact, is_new] = file.given.emplace(
+        depth == CV_16U ? "full_scale_16u" : "full_scale_32f", fmt::to_string(lesson.full_scale));
+    if (is_new) lesson.note(fmt::format("The network takes {} as white.", fact->second));
+    return Model{file, lesson.factories.engines};
+  };
+  if (lesson.backbone) lesson.backbone.emplace(scaled(lesson.backbone->model()));
+  if (lesson.model) lesson.model = scaled(*lesson.model);
+}
+
+}  // namespace blemish
