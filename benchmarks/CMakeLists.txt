@@ -15,7 +15,9 @@ if(UNIX)
   blemish_add_benchmark(scratch_memory memory)
 endif()
 
-# For peers/texture.py.
-add_library(texture_bridge MODULE peers/texture_bridge.cpp)
-blemish_configure(texture_bridge)
-target_link_libraries(texture_bridge PRIVATE blemish::blemish)
+# For the scripts in peers/.
+foreach(bridge color_bridge texture_bridge)
+  add_library(${bridge} MODULE peers/${bridge}.cpp)
+  blemish_configure(${bridge})
+  target_link_libraries(${bridge} PRIVATE blemish::blemish)
+endforeach()

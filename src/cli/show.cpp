@@ -9,6 +9,8 @@ namespace {
 void print_recipe(const Recipe& recipe) {
   for (const std::string& note : recipe.teaching.notes) print_line(note);
   if (!recipe.teaching.notes.empty()) print_line();
+  if (recipe.options.flat_field) print_line("Images are corrected by a flat field.");
+  if (recipe.options.color.fitted) print_line("Colours are read through a fitted colour matrix.");
   std::vector<std::vector<std::string>> rows;
   for (const Setting& setting : recipe.settings()) {
     rows.push_back({setting.name, setting.value, setting.help});

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "blemish/core/files.hpp"
+#include "blemish/inspect/camera.hpp"
 #include "blemish/inspect/inspector.hpp"
 #include "cli/terminal.hpp"
 #include "cli/verb.hpp"
@@ -45,6 +46,7 @@ void set_for_teaching(TeachOptions& options, const std::string& name, const std:
 struct TeachCommand {
   SampleArguments source;
   std::string output;
+  std::string camera;
   std::string method = "auto";
   std::string backbone;
   SettingArguments settings;
@@ -53,6 +55,7 @@ struct TeachCommand {
   void declare(CLI::App& app) {
     source.declare(app);
     add_text(app, "-o,--output", output, "RECIPE", "The file to write")->required();
+    add_text(app, "-r,--recipe", camera, "RECIPE", "Starts from its calibration and pitch");
     add_text(app, "--method", method, "M",
              "surface, texture or classify; by default it is chosen from the samples");
     add_text(app, "--backbone", backbone, "ONNX", "A pretrained network to learn from");
@@ -71,7 +74,8 @@ struct TeachCommand {
     TeachOptions options{.factories = engine.factories()};
     if (!backbone.empty()) options.backbone = ModelFile::read(backbone);
     OptionTable{options}.set("method", method);
-    options.start = start_for(options.method);
+    if (!camera.empty()) options.start = camera_of(Recipe::load(camera));
+    options.start = start_for(options.method, options.start);
     for (const auto& [name, value] : settings.changes()) set_for_teaching(options, name, value);
     run_teaching(source, options, output);
     return Status::ok;

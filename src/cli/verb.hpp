@@ -25,6 +25,7 @@ Verb add_verb(CLI::App& app, const char* name, const char* description) {
 }
 
 Verb add_demo(CLI::App& app);
+Verb add_calibrate(CLI::App& app);
 Verb add_teach(CLI::App& app);
 Verb add_inspect(CLI::App& app);
 Verb add_eval(CLI::App& app);

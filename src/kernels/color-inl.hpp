@@ -62,6 +62,14 @@ HWY_INLINE void map_vectors(int count, Interleaved<Channels, T> out, const Step&
   std::copy_n(last.begin(), Channels * (count - whole), out.at(whole));
 }
 
+/// The same without an output.
+template <class Step, class... Inputs>
+HWY_INLINE void for_each_padded(int count, const Step& step, Inputs... in) {
+  map_vectors(
+      count, Interleaved<0, float>{nullptr},
+      [&](float*, const auto*... from) HWY_ATTR { step(from...); }, in...);
+}
+
 }  // namespace blemish::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -5,6 +5,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/color.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 
 #include "kernels/color-inl.hpp"
@@ -12,34 +13,39 @@
 HWY_BEFORE_NAMESPACE();
 namespace blemish::kernels::HWY_NAMESPACE {
 
-/// x^(-1/N) within 4%, because the bits of a positive float are nearly its logarithm.
+/// A multiple of x^(1/N) within 4%, because the bits of a positive float are nearly its logarithm.
+/// `bias` sets the multiple.
 template <int N>
-HWY_INLINE Floats rough_inverse_root(Floats x) {
-  const hn::RebindToUnsigned<FloatTag> words;
-  constexpr std::uint32_t one = std::bit_cast<std::uint32_t>(0.9775F);
-  constexpr std::uint32_t share = ((1 << 14) + N / 2) / N;
+HWY_INLINE Floats rough_root(Floats x, std::int32_t bias) {
+  const hn::RebindToSigned<FloatTag> words;
+  constexpr std::int32_t share = ((1 << 14) + 2) / N;
   const auto part = hn::Mul(hn::ShiftRight<14>(hn::BitCast(words, x)), hn::Set(words, share));
-  return hn::BitCast(FloatTag{}, hn::Sub(hn::Set(words, one + (one >> 14) * share), part));
+  return hn::BitCast(FloatTag{}, hn::Add(part, hn::Set(words, bias)));
 }
 
-/// For any r, it is x r^2 (x r^3)^(-2/3). A good r leaves that last power to a short polynomial.
-HWY_INLINE Floats cube_root(Floats x) {
-  const Floats r = rough_inverse_root<3>(x);
-  const Floats rough = hn::Mul(x, square(r));
-  return hn::Mul(rough, polynomial(hn::Mul(rough, r), 3.14881986, -4.98497775, 4.61775597,
-                                   -2.20920477, 0.427606482));
+/// `cube_root` gives the root divided by this, which its callers fold into their own factors.
+constexpr double root_step = 1.89085607;  // The first of Newton's steps leaves this factor in.
+constexpr double root_unit = root_step * root_step / 3;
+
+/// Two of Newton's steps. The second starts from no less than `knee`, and so continues the root
+/// below that along its tangent, as L*a*b* does.
+HWY_INLINE Floats cube_root(Floats x, double knee) {
+  const Floats rough = rough_root<3>(x, 0x2a7c2000);
+  const Floats near = hn::Max(hn::MulAdd(x, hn::ApproximateReciprocal(square(rough)), rough),
+                              all(root_step * knee));
+  return hn::MulAdd(near, all(2 / (3 * root_step * root_unit)), hn::Div(x, square(near)));
 }
 
-/// x^2.4 = (x r)^3 (x r^5)^(-3/5), in the same way.
+/// For any r, x^2.4 = (x r)^3 (x r^5)^(-3/5). A good r leaves that last power to a short
+/// polynomial.
 HWY_INLINE Floats srgb_power(Floats x) {
-  const Floats r = rough_inverse_root<5>(x);
+  constexpr auto one = std::bit_cast<std::int32_t>(0.9775F);
+  const Floats r = rough_root<-5>(x, one + (one >> 14) * (((1 << 14) + 2) / 5));
   const Floats y = hn::Mul(x, r);
   return hn::Mul(hn::Mul(square(y), y),
                  polynomial(hn::Mul(y, square(square(r))), 2.84947416, -4.21173601, 3.8188602,
                             -1.80046568, 0.34386587));
 }
-
-// Each curve takes its straight foot for a NaN, which so stays a NaN.
 
 HWY_INLINE Floats from_srgb(Floats value, double full_scale) {
   constexpr double span = 1 + curve::srgb_offset;
@@ -48,17 +54,22 @@ HWY_INLINE Floats from_srgb(Floats value, double full_scale) {
                         hn::Mul(value, all(1 / (curve::srgb_slope * full_scale))));
 }
 
+/// For whole values up to 255, a minimax fraction does in half the time, within 0.004 of a*. Light
+/// over value is constant along the foot.
+HWY_INLINE Floats from_srgb_byte(Floats value) {
+  const Floats x = hn::Max(value, all(10));
+  const Floats above =
+      polynomial(x, 0.248983191, 0.0332962249, 0.00200224935, 1.89281571e-05, 1.02007808e-08);
+  return hn::Mul(above,
+                 hn::Div(value, hn::MulAdd(hn::Add(x, all(240.378984)), x, all(136.082499))));
+}
+
 HWY_INLINE Floats to_srgb(Floats light) {
-  const Floats root = cube_root(light);
+  const Floats root = hn::Mul(cube_root(light, 0.1), all(root_unit));
   const Floats power = hn::Mul(root, hn::Sqrt(hn::Sqrt(root)));  // 1/3 + 1/12 = 1/2.4
   return hn::IfThenElse(hn::Gt(light, all(curve::srgb_knee / curve::srgb_slope)),
                         polynomial(power, -curve::srgb_offset, 1 + curve::srgb_offset),
                         hn::Mul(light, all(curve::srgb_slope)));
-}
-
-HWY_INLINE Floats compress(Floats share) {
-  return hn::IfThenElse(hn::Gt(share, all(curve::lab_knee * curve::lab_knee * curve::lab_knee)),
-                        cube_root(share), polynomial(share, curve::lab_offset, curve::lab_slope));
 }
 
 HWY_INLINE Floats expand(Floats root) {
@@ -69,13 +80,20 @@ HWY_INLINE Floats expand(Floats root) {
 
 template <class Pixel>
 void decode_values(const Pixel* pixels, int count, Transfer transfer, float* out) {
-  const auto step = [=](float* light, const Pixel* from) HWY_ATTR {
-    const Floats value = load_as(FloatTag{}, from);
-    hn::StoreU(transfer.encoding == Encoding::srgb ? from_srgb(value, transfer.full_scale)
-                                                   : hn::Mul(value, all(1 / transfer.full_scale)),
-               FloatTag{}, light);
+  const auto through = [&](const auto& curve) HWY_ATTR {
+    const auto step = [&](float* light, const Pixel* from) HWY_ATTR {
+      hn::StoreU(curve(load_as(FloatTag{}, from)), FloatTag{}, light);
+    };
+    map_vectors(count, Interleaved<1, float>{out}, step, Interleaved<1, const Pixel>{pixels});
   };
-  map_vectors(count, Interleaved<1, float>{out}, step, Interleaved<1, const Pixel>{pixels});
+  const float full_scale = transfer.full_scale;
+  if (transfer.encoding == Encoding::linear) {
+    through([=](Floats value) HWY_ATTR { return hn::Mul(value, all(1 / full_scale)); });
+  } else if (sizeof(Pixel) == 1 && full_scale == 255) {
+    through([](Floats value) HWY_ATTR { return from_srgb_byte(value); });
+  } else {
+    through([=](Floats value) HWY_ATTR { return from_srgb(value, full_scale); });
+  }
 }
 
 template <class Pixel>
@@ -156,13 +174,37 @@ void multiply_colors(const float* in, int count, const cv::Matx33f& matrix, floa
                 [matrix](Floats& u, Floats& v, Floats& w) HWY_ATTR { multiply(matrix, u, v, w); });
 }
 
+/// Three short loops over planes, because the CPU cannot overlap the turns of one long one.
 void linear_to_lab(const float* in, int count, const cv::Matx33f& matrix, float* out) {
-  change_colors(in, count, out, [matrix](Floats& u, Floats& v, Floats& w) HWY_ATTR {
-    multiply(matrix, u, v, w);
-    const Floats y = compress(v);
-    v = hn::Mul(hn::Sub(compress(u), y), all(500));
-    w = hn::Mul(hn::Sub(y, compress(w)), all(200));
-    u = polynomial(y, -16, 116);
+  const FloatTag d;
+  const std::size_t lanes = hn::Lanes(d);
+  HWY_ALIGN std::array<float, 3 * longest_stretch> planes;
+  float* end = planes.data();
+  const cv::Matx33f m = matrix;
+  for_each_padded(
+      count,
+      [&](const float* from) HWY_ATTR {
+        Floats u, v, w;  // NOLINT(readability-isolate-declaration)
+        hn::LoadInterleaved3(d, from, u, v, w);
+        multiply(m, u, v, w);
+        hn::Store(u, d, end);
+        hn::Store(v, d, end + lanes);
+        hn::Store(w, d, end + 2 * lanes);
+        hwy::Prefetch(out + (end - planes.data()));
+        hwy::Prefetch(out + (end - planes.data()) + 3 * lanes / 2);
+        end += 3 * lanes;
+      },
+      Colors{in});
+  for (float* at = planes.data(); at != end; at += lanes)
+    hn::Store(cube_root(hn::Load(d, at), curve::lab_knee), d, at);
+  const float* roots = planes.data();
+  map_vectors(count, Interleaved<3, float>{out}, [&](float* to) HWY_ATTR {
+    const Floats y = hn::Load(d, roots + lanes);
+    hn::StoreInterleaved3(polynomial(y, -16, 116 * root_unit),
+                          hn::Mul(hn::Sub(hn::Load(d, roots), y), all(500 * root_unit)),
+                          hn::Mul(hn::Sub(y, hn::Load(d, roots + 2 * lanes)), all(200 * root_unit)),
+                          d, to);
+    roots += 3 * lanes;
   });
 }
 

@@ -1,32 +1,39 @@
 #include "blemish/learn/k_means_1d.hpp"
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 
 #include "blemish/core/error.hpp"
+#include "learn/cuts.hpp"
 
 namespace blemish {
 namespace {
 
-struct WeightedValue {
-  double value;
-  double weight;
-};
-
-/// The different values in rising order, each with its whole weight.
-std::vector<WeightedValue> distinct_values(std::span<const double> values,
-                                           std::span<const double> weights) {
-  std::vector<WeightedValue> points;
-  points.reserve(values.size());
+/// The values that have weight, in rising order.
+std::vector<WeightedValue> sorted_values(std::span<const double> values,
+                                         std::span<const double> weights) {
+  constexpr double largest = 1e50;  // Products of four stay finite.
+  std::vector<WeightedValue> points(values.size());
   for (std::size_t index = 0; index < values.size(); ++index) {
-    const double weight = weights.empty() ? 1 : weights[index];
-    require(std::isfinite(values[index]), "value ", index, " is ", values[index]);
-    require(std::isfinite(weight) && weight >= 0, "weight ", index, " is ", weight);
-    if (weight > 0) points.push_back({values[index], weight});
+    const WeightedValue point{values[index], weights.empty() ? 1 : weights[index]};
+    if (!(std::abs(point.value) <= largest && point.weight >= 0 && point.weight <= largest)) {
+      throw InvalidArgument(text("value ", index, " is ", point.value, " and weight ", index,
+                                 " is ", point.weight,
+                                 "; both must be within 1e50 of zero, and no weight negative"));
+    }
+    points[index] = point;
   }
+  std::erase_if(points, [](const WeightedValue& point) { return point.weight == 0; });
   require(!points.empty(), "there are no values to cluster");
-  std::ranges::sort(points, {}, &WeightedValue::value);
+  boost::sort::pdqsort_branchless(
+      points.begin(), points.end(),
+      [](const WeightedValue& a, const WeightedValue& b) { return a.value < b.value; });
+  return points;
+}
+
+void merge_equal_values(std::vector<WeightedValue>& points) {
   auto last = points.begin();
   for (auto next = last + 1; next != points.end(); ++next) {
     if (next->value == last->value) {
@@ -36,68 +43,9 @@ std::vector<WeightedValue> distinct_values(std::span<const double> values,
     }
   }
   points.erase(last + 1, points.end());
-  return points;
 }
 
-/// Finds the cuts. The cost is a constant less the sum of sum^2 / weight over the groups, so that
-/// sum, the gain, is maximised.
-class CutSearch {
- public:
-  explicit CutSearch(const std::vector<WeightedValue>& points)
-      : weights_(points.size() + 1), sums_(points.size() + 1) {
-    const double middle = points[points.size() / 2].value;
-    for (std::size_t index = 0; index < points.size(); ++index) {
-      weights_[index + 1] = weights_[index] + points[index].weight;
-      sums_[index + 1] = sums_[index] + points[index].weight * (points[index].value - middle);
-    }
-  }
-
-  /// The first point of each group, and then the number of points.
-  std::vector<int> cuts(int groups) {
-    const int count = static_cast<int>(sums_.size()) - 1;
-    best_.resize(count + 1);
-    for (int end = 1; end <= count; ++end) best_[end] = gain(0, end);
-    std::vector starts(groups, std::vector<int>(count + 1));
-    for (int group = 1; group < groups; ++group) {
-      before_ = best_;
-      extend(group + 1 == groups ? count : group + 1, count, group, count - 1, starts[group]);
-    }
-    std::vector<int> found(groups + 1, count);
-    for (int group = groups - 1; group >= 0; --group)
-      found[group] = starts[group][found[group + 1]];
-    return found;
-  }
-
- private:
-  [[nodiscard]] double gain(int begin, int end) const {
-    const double sum = sums_[end] - sums_[begin];
-    return sum * sum / (weights_[end] - weights_[begin]);
-  }
-
-  void extend(int first, int last, int earliest, int latest, std::vector<int>& starts) {
-    if (first > last) return;
-    const int end = (first + last) / 2;
-    double best = -1;
-    int start = earliest;
-    for (int begin = earliest; begin <= std::min(latest, end - 1); ++begin) {
-      if (const double total = before_[begin] + gain(begin, end); total > best) {
-        best = total;
-        start = begin;
-      }
-    }
-    best_[end] = best;
-    starts[end] = start;
-    extend(first, end - 1, earliest, start, starts);
-    extend(end + 1, last, start, latest, starts);
-  }
-
-  std::vector<double> weights_;
-  std::vector<double> sums_;
-  std::vector<double> before_;
-  std::vector<double> best_;
-};
-
-void add_group(Clusters1d& clusters, std::span<const WeightedValue> group) {
+void describe_group(Clusters1d& clusters, std::span<const WeightedValue> group) {
   const double origin = group.front().value;
   double size = 0;
   double sum = 0;
@@ -130,15 +78,16 @@ Clusters1d k_means_1d(std::span<const double> values, int clusters,
   require(clusters >= 1, "clusters must be positive, but is ", clusters);
   require(weights.empty() || weights.size() == values.size(), "there are ", values.size(),
           " values but ", weights.size(), " weights");
-  const std::vector<WeightedValue> points = distinct_values(values, weights);
+  std::vector<WeightedValue> points = sorted_values(values, weights);
+  merge_equal_values(points);
   const std::int64_t groups = std::min<std::int64_t>(clusters, std::ssize(points));
-  require(groups * std::ssize(points) <= 1 << 28, groups, " clusters of ", points.size(),
-          " different values are too many; their product may be at most 2^28");
+  require(groups * std::ssize(points) <= 1 << 26, groups, " clusters of ", points.size(),
+          " different values are too many; their product may be at most 2^26");
 
-  const std::vector<int> cuts = CutSearch{points}.cuts(static_cast<int>(groups));
+  const std::vector<int> cuts = best_cuts(points, static_cast<int>(groups));
   Clusters1d result;
   for (int group = 0; group < groups; ++group) {
-    add_group(result, {points.begin() + cuts[group], points.begin() + cuts[group + 1]});
+    describe_group(result, {points.begin() + cuts[group], points.begin() + cuts[group + 1]});
   }
   return result;
 }

@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "blemish/region/mask.hpp"
+#include "blemish/region/pixels.hpp"
+#include "learn/cuts.hpp"
 
 namespace blemish {
 namespace {
@@ -39,35 +41,23 @@ std::vector<std::int64_t> histogram(const cv::Mat& image, const Region& region, 
   return total;
 }
 
-/// The last bin of the dark class.
-int best_split(const std::vector<std::int64_t>& counts) {
-  double count = 0;
-  double sum = 0;
+/// The last bin of each class but the lightest, moved to the middle of any gap that follows it.
+std::vector<double> class_ends(const std::vector<std::int64_t>& counts, int classes) {
+  std::vector<WeightedValue> bins;
+  bins.reserve(counts.size());
   for (int bin = 0; bin < std::ssize(counts); ++bin) {
-    count += counts[bin];
-    sum += counts[bin] * bin;
+    if (counts[bin] > 0)
+      bins.push_back({static_cast<double>(bin), static_cast<double>(counts[bin])});
   }
-  double dark_count = 0;
-  double dark_sum = 0;
-  double best_variance = 0;
-  int best = cvRound(sum / count);
-  for (int bin = 0; dark_count + counts[bin] < count; ++bin) {
-    if (counts[bin] == 0) continue;
-    dark_count += counts[bin];
-    dark_sum += counts[bin] * bin;
-    const double gap = dark_sum * count - sum * dark_count;
-    const double variance = gap * gap / (dark_count * (count - dark_count));
-    if (variance > best_variance) {
-      best_variance = variance;
-      best = bin;
-    }
+  const std::vector<int> cuts = best_cuts(bins, std::min(classes, static_cast<int>(bins.size())));
+  std::vector<double> ends;
+  for (std::size_t index = 1; index + 1 < cuts.size(); ++index) {
+    ends.push_back(std::floor((bins[cuts[index] - 1].value + bins[cuts[index]].value - 1) / 2));
   }
-  const auto next = std::find_if(counts.begin() + best + 1, counts.end(),
-                                 [](std::int64_t pixels) { return pixels > 0; });
-  return next == counts.end() ? best : (best + static_cast<int>(next - counts.begin()) - 1) / 2;
+  return ends;
 }
 
-double float_level(const cv::Mat& image, const Region& region) {
+std::vector<double> float_levels(const cv::Mat& image, const Region& region, int classes) {
   constexpr int bins = 4096;
   constexpr double largest = std::numeric_limits<float>::max();
   require(dual_threshold(image, {-largest, largest}, region) == region,
@@ -75,28 +65,37 @@ double float_level(const cv::Mat& image, const Region& region) {
   double min = 0;
   double max = 0;
   cv::minMaxLoc(image(region.box()), &min, &max, nullptr, nullptr, to_mask(region, region.box()));
-  if (min == max) return min;
+  if (min == max) return {};
   const double scale = bins / (max - min);
   const auto bin_of = [=](float pixel) {
     return std::min(static_cast<int>((pixel - min) * scale), bins - 1);
   };
-  return min + (best_split(histogram<float>(image, region, bins, bin_of)) + 1) / scale;
+  std::vector<double> levels = class_ends(histogram<float>(image, region, bins, bin_of), classes);
+  for (double& level : levels) level = min + (level + 1) / scale;
+  return levels;
 }
 
 }  // namespace
 
-double otsu_level(const cv::Mat& image, const Roi& roi) {
+std::vector<double> otsu_levels(const cv::Mat& image, int classes, const Roi& roi) {
   validate_grey(image);
+  require(classes >= 2 && classes <= 256, "classes must be from 2 to 256, but is ", classes);
   const Region region = roi ? *roi & bounds(image) : Region{bounds(image)};
   require(!region.empty(), "roi holds no pixel of the image");
-  return visit_pixel_type(image, [&]<class Pixel>(Pixel) -> double {
+  return visit_pixel_type(image, [&]<class Pixel>(Pixel) {
     if constexpr (std::is_integral_v<Pixel>) {
-      return best_split(
-          histogram<Pixel>(image, region, std::numeric_limits<Pixel>::max() + 1, std::identity{}));
+      return class_ends(
+          histogram<Pixel>(image, region, std::numeric_limits<Pixel>::max() + 1, std::identity{}),
+          classes);
     } else {
-      return float_level(image, region);
+      return float_levels(image, region, classes);
     }
   });
+}
+
+double otsu_level(const cv::Mat& image, const Roi& roi) {
+  const std::vector<double> levels = otsu_levels(image, 2, roi);
+  return levels.empty() ? mean_grey(image, roi ? *roi : Region{bounds(image)}) : levels[0];
 }
 
 }  // namespace blemish

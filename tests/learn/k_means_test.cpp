@@ -80,6 +80,20 @@ TEST_CASE("1-D k-means is exact on many values, and far from zero") {
   }
 }
 
+TEST_CASE("1-D k-means is exact where Lloyd's iterations have many resting places") {
+  cv::RNG random{10};
+  for (int trial = 0; trial < 60; ++trial) {
+    std::vector<double> values;
+    for (int clump = 0; clump < 9; ++clump) {
+      const double centre = random.uniform(0.0, 50.0);
+      std::generate_n(std::back_inserter(values), 1 << random.uniform(0, 9),
+                      [&] { return centre + random.gaussian(0.5); });
+    }
+    const int groups = 2 + trial % 7;
+    CHECK(k_means_1d(values, groups).cost == Approx(quadratic_cost(values, groups)).epsilon(1e-9));
+  }
+}
+
 TEST_CASE("1-D k-means describes its groups") {
   const Clusters1d found = k_means_1d(std::vector{11.0, 1.0, 9.0, -1.0, 9.0, 11.0}, 2);
   CHECK(found.centres == std::vector{0.0, 10.0});

@@ -134,6 +134,22 @@ TEST_CASE("Otsu's level lies midway in a gap, and on a flat image's value") {
   CHECK(otsu_level(cv::Mat1f(4, 4, 0.5F)) == 0.5);
 }
 
+TEST_CASE("Otsu's classes are the bands of an image, however unequal") {
+  const int depth = GENERATE(CV_8U, CV_16U, CV_32F);
+  const std::array edges{0, 3, 40, 45, 60};
+  cv::Mat image(60, 30, depth);
+  for (int band = 0; band < 4; ++band) {
+    cv::RNG(band + 1).fill(image.rowRange(edges[band], edges[band + 1]), cv::RNG::NORMAL,
+                           30 + 60 * band, 4);
+  }
+  const std::vector<Region> classes = otsu_classes(image, 4);
+  REQUIRE(classes.size() == 4);
+  for (int band = 0; band < 4; ++band) {
+    CHECK(classes[band] == Region{cv::Rect{0, edges[band], 30, edges[band + 1] - edges[band]}});
+  }
+  CHECK(otsu_levels(cv::Mat1b({1, 3}, {10, 21, 21}), 5) == std::vector{15.0});
+}
+
 TEST_CASE("thresholds name what is wrong with their input") {
   const cv::Mat1b image(8, 8, 1);
   CHECK_THROWS_WITH(dynamic_threshold(cv::Mat3b(8, 8)), mentions("3 channels"));

@@ -39,7 +39,7 @@ namespace detail {
 /// nearest cache, on many threads. `scratch` has room for three floats a pixel.
 template <class Work>
 void for_each_stretch(const cv::Mat& image, const Work& work) {
-  constexpr int length = 512;
+  constexpr int length = kernels::longest_stretch;
   const Tiling tiling = strips(bounds(image));
   parallel_for(tiling.count(), [&](int index) {
     alignas(64) std::array<float, 3 * length> scratch;

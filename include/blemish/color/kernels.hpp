@@ -10,6 +10,9 @@
 
 namespace blemish::kernels {
 
+/// The most pixels in one call. So many stay in the nearest cache.
+inline constexpr int longest_stretch = 512;
+
 /// How stored values stand for linear light from 0 to 1.
 struct Transfer {
   Encoding encoding;

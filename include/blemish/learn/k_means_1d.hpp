@@ -25,9 +25,9 @@ struct Clusters1d {
 };
 
 /// The grouping with the least cost of all, by dynamic programming (Wu 1991): no seed, and no local
-/// minimum. Values must be finite. Weights, if given, must be finite and not negative, and values
-/// of weight zero are left out. For n different values, time grows as clusters * n * log n and
-/// memory as clusters * n; that product may be at most 2^28.
+/// minimum. Values and weights must be within 1e50 of zero. No weight may be negative, and values
+/// of weight zero are left out. For n different values, time grows at most as clusters * n * log n
+/// and memory as clusters * n; that product may be at most 2^26.
 [[nodiscard]] Clusters1d k_means_1d(std::span<const double> values, int clusters,
                                     std::span<const double> weights = {});
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <vector>
 
 #include "blemish/segment/global_threshold.hpp"
 
@@ -12,6 +13,24 @@ namespace blemish {
 /// flat image it is the image's value. Integer pixels are counted exactly, and float pixels in
 /// 4,096 bins. Throws for an empty `roi`, a NaN or an infinity.
 [[nodiscard]] double otsu_level(const cv::Mat& image, const Roi& roi = {});
+
+/// The same for any number of classes: the exact `k_means_1d` of the histogram. The levels rise,
+/// and are one fewer than the classes, or fewer still if the image has too few values.
+[[nodiscard]] std::vector<double> otsu_levels(const cv::Mat& image, int classes,
+                                              const Roi& roi = {});
+
+/// The classes between `otsu_levels`, from dark to light.
+[[nodiscard]] inline std::vector<Region> otsu_classes(const cv::Mat& image, int classes,
+                                                      const Roi& roi = {}) {
+  std::vector<Region> regions;
+  GreyRange rest;
+  for (const double level : otsu_levels(image, classes, roi)) {
+    regions.push_back(dual_threshold(image, {rest.min, level}, roi));
+    rest.min = std::nextafter(level, rest.max);
+  }
+  regions.push_back(dual_threshold(image, rest, roi));
+  return regions;
+}
 
 /// The pixels on the dark or the light side of `otsu_level`.
 [[nodiscard]] inline Region otsu_threshold(const cv::Mat& image, Polarity polarity = Polarity::dark,
