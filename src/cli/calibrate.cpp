@@ -140,8 +140,7 @@ struct CalibrateCommand {
 
   [[nodiscard]] Status run() const {
     require(!flat_field.white.empty() || !chart.image.empty(), "give --white, --chart or both");
-    const Recipe untaught;
-    Recipe recipe = settings.applied_to(untaught);
+    Recipe recipe = settings.applied_to({});
     require(std::ranges::equal(recipe.settings(), camera_of(recipe).settings(), {}, &Setting::value,
                                &Setting::value),
             "--set takes only pitch, color.encoding and exposure.full_scale here; give the others "

@@ -23,8 +23,10 @@ HWY_INLINE Floats rough_root(Floats x, std::int32_t bias) {
   return hn::BitCast(FloatTag{}, hn::Add(part, hn::Set(words, bias)));
 }
 
+/// The factor that the first of Newton's steps leaves in.
+constexpr double root_step = 1.89085607;
+
 /// `cube_root` gives the root divided by this, which its callers fold into their own factors.
-constexpr double root_step = 1.89085607;  // The first of Newton's steps leaves this factor in.
 constexpr double root_unit = root_step * root_step / 3;
 
 /// Two of Newton's steps. The second starts from no less than `knee`, and so continues the root
@@ -174,38 +176,39 @@ void multiply_colors(const float* in, int count, const cv::Matx33f& matrix, floa
                 [matrix](Floats& u, Floats& v, Floats& w) HWY_ATTR { multiply(matrix, u, v, w); });
 }
 
-/// Three short loops over planes, because the CPU cannot overlap the turns of one long one.
+/// Three short loops, because the CPU cannot overlap the turns of one long one.
 void linear_to_lab(const float* in, int count, const cv::Matx33f& matrix, float* out) {
   const FloatTag d;
   const std::size_t lanes = hn::Lanes(d);
-  HWY_ALIGN std::array<float, 3 * longest_stretch> planes;
-  float* end = planes.data();
-  const cv::Matx33f m = matrix;
-  for_each_padded(
-      count,
-      [&](const float* from) HWY_ATTR {
-        Floats u, v, w;  // NOLINT(readability-isolate-declaration)
-        hn::LoadInterleaved3(d, from, u, v, w);
-        multiply(m, u, v, w);
-        hn::Store(u, d, end);
-        hn::Store(v, d, end + lanes);
-        hn::Store(w, d, end + 2 * lanes);
-        hwy::Prefetch(out + (end - planes.data()));
-        hwy::Prefetch(out + (end - planes.data()) + 3 * lanes / 2);
-        end += 3 * lanes;
-      },
-      Colors{in});
-  for (float* at = planes.data(); at != end; at += lanes)
-    hn::Store(cube_root(hn::Load(d, at), curve::lab_knee), d, at);
-  const float* roots = planes.data();
-  map_vectors(count, Interleaved<3, float>{out}, [&](float* to) HWY_ATTR {
+  HWY_ALIGN std::array<float, 3 * longest_stretch> xyz;  // A vector of X, one of Y, one of Z, ...
+  std::size_t size = 0;
+  const auto mix = [&, matrix](const float* from) HWY_ATTR {
+    Floats u, v, w;  // NOLINT(readability-isolate-declaration)
+    hn::LoadInterleaved3(d, from, u, v, w);
+    multiply(matrix, u, v, w);
+    hn::Store(u, d, &xyz[size]);
+    hn::Store(v, d, &xyz[size + lanes]);
+    hn::Store(w, d, &xyz[size + 2 * lanes]);
+    size += 3 * lanes;
+  };
+  for_each_padded(count, mix, Colors{in});
+
+  for (std::size_t at = 0; at < size; at += lanes) {
+    hn::Store(cube_root(hn::Load(d, &xyz[at]), curve::lab_knee), d, &xyz[at]);
+    hwy::Prefetch(out + at);
+  }
+
+  const float* roots = xyz.data();
+  const auto contrast = [&](float* to) HWY_ATTR {
+    const Floats x = hn::Load(d, roots);
     const Floats y = hn::Load(d, roots + lanes);
+    const Floats z = hn::Load(d, roots + 2 * lanes);
     hn::StoreInterleaved3(polynomial(y, -16, 116 * root_unit),
-                          hn::Mul(hn::Sub(hn::Load(d, roots), y), all(500 * root_unit)),
-                          hn::Mul(hn::Sub(y, hn::Load(d, roots + 2 * lanes)), all(200 * root_unit)),
-                          d, to);
+                          hn::Mul(hn::Sub(x, y), all(500 * root_unit)),
+                          hn::Mul(hn::Sub(y, z), all(200 * root_unit)), d, to);
     roots += 3 * lanes;
-  });
+  };
+  map_vectors(count, Interleaved<3, float>{out}, contrast);
 }
 
 void lab_to_linear(const float* in, int count, const cv::Matx33f& matrix, float* out) {

@@ -39,56 +39,57 @@ HWY_INLINE void compare(const LabPairs& pairs, float* out, const Formula& formul
 /// For the formulas in which `tolerate(l, a, b, c, s_l, s_c, s_h)` looks at the reference alone.
 template <class Tolerate>
 HWY_INLINE void compare_weighted(const LabPairs& pairs, float* out, const Tolerate& tolerate) {
-  compare(pairs, out,
-          [&](Floats l1, Floats a1, Floats b1, Floats l2, Floats a2, Floats b2) HWY_ATTR {
-            const Floats c = length(a1, b1);
-            Floats s_l, s_c, s_h;  // NOLINT(readability-isolate-declaration)
-            tolerate(l1, a1, b1, c, s_l, s_c, s_h);
-            const Floats in_chroma = hn::Sub(length(a2, b2), c);
-            const Floats across = squared_length(hn::Sub(a2, a1), hn::Sub(b2, b1));
-            const Floats in_hue_squared = hn::Abs(hn::NegMulAdd(in_chroma, in_chroma, across));
-            return hn::Add(squared_length(hn::Div(hn::Sub(l2, l1), s_l), hn::Div(in_chroma, s_c)),
-                           hn::Div(in_hue_squared, square(s_h)));
-          });
+  const auto formula = [&](Floats l1, Floats a1, Floats b1, Floats l2, Floats a2,
+                           Floats b2) HWY_ATTR {
+    const Floats c = length(a1, b1);
+    Floats s_l, s_c, s_h;  // NOLINT(readability-isolate-declaration)
+    tolerate(l1, a1, b1, c, s_l, s_c, s_h);
+    const Floats in_chroma = hn::Sub(length(a2, b2), c);
+    const Floats across = squared_length(hn::Sub(a2, a1), hn::Sub(b2, b1));
+    const Floats in_hue_squared = hn::Abs(hn::NegMulAdd(in_chroma, in_chroma, across));
+    return hn::Add(squared_length(hn::Div(hn::Sub(l2, l1), s_l), hn::Div(in_chroma, s_c)),
+                   hn::Div(in_hue_squared, square(s_h)));
+  };
+  compare(pairs, out, formula);
 }
 
 void distance_76(const LabPairs& pairs, float* out) {
-  compare(
-      pairs, out, [](Floats l1, Floats a1, Floats b1, Floats l2, Floats a2, Floats b2) HWY_ATTR {
-        return hn::Add(square(hn::Sub(l2, l1)), squared_length(hn::Sub(a2, a1), hn::Sub(b2, b1)));
-      });
+  const auto formula = [](Floats l1, Floats a1, Floats b1, Floats l2, Floats a2,
+                          Floats b2) HWY_ATTR {
+    return hn::Add(square(hn::Sub(l2, l1)), squared_length(hn::Sub(a2, a1), hn::Sub(b2, b1)));
+  };
+  compare(pairs, out, formula);
 }
 
 void distance_94(const LabPairs& pairs, const DeltaE94Options& options, float* out) {
-  compare_weighted(
-      pairs, out,
-      [options](Floats, Floats, Floats, Floats c, Floats& s_l, Floats& s_c, Floats& s_h) HWY_ATTR {
-        s_l = all(options.lightness);
-        s_c = polynomial(c, 1, options.chroma_slope);
-        s_h = polynomial(c, 1, options.hue_slope);
-      });
+  const auto tolerate = [options](Floats, Floats, Floats, Floats c, Floats& s_l, Floats& s_c,
+                                  Floats& s_h) HWY_ATTR {
+    s_l = all(options.lightness);
+    s_c = polynomial(c, 1, options.chroma_slope);
+    s_h = polynomial(c, 1, options.hue_slope);
+  };
+  compare_weighted(pairs, out, tolerate);
 }
 
 void distance_cmc(const LabPairs& pairs, const CmcOptions& options, float* out) {
-  compare_weighted(
-      pairs, out,
-      [options](Floats l, Floats a, Floats b, Floats c, Floats& s_l, Floats& s_c, Floats& s_h)
-          HWY_ATTR {
-            s_l = hn::IfThenElse(hn::Lt(l, all(16)), all(0.511),
-                                 hn::Div(hn::Mul(l, all(0.040975)), polynomial(l, 1, 0.01765)));
-            s_c = polynomial(hn::Div(c, polynomial(c, 1, 0.0131)), 0.638, 0.0638);
-            const Floats f = hn::Div(square(c), length(square(c), all(std::sqrt(1900.0))));
-            // Hues from 164 to 345 degrees fill two half planes, those about 254 and about 255.
-            const auto cool = hn::Or(hn::Ge(shifted_cosine(1, a, b, -254), all(0)),
-                                     hn::Ge(shifted_cosine(1, a, b, -255), all(0)));
-            const Floats wave =
-                hn::IfThenElse(cool, shifted_cosine(0.2, a, b, 168), shifted_cosine(0.4, a, b, 35));
-            const Floats t = hn::Add(hn::IfThenElse(cool, all(0.56), all(0.36)),
-                                     hn::Div(hn::Abs(wave), hn::Add(c, all(tiny))));
-            s_h = hn::Mul(s_c, hn::MulAdd(f, hn::Sub(t, all(1)), all(1)));
-            s_l = hn::Mul(s_l, all(options.lightness));
-            s_c = hn::Mul(s_c, all(options.chroma));
-          });
+  const auto tolerate = [options](Floats l, Floats a, Floats b, Floats c, Floats& s_l, Floats& s_c,
+                                  Floats& s_h) HWY_ATTR {
+    s_l = hn::IfThenElse(hn::Lt(l, all(16)), all(0.511),
+                         hn::Div(hn::Mul(l, all(0.040975)), polynomial(l, 1, 0.01765)));
+    s_c = polynomial(hn::Div(c, polynomial(c, 1, 0.0131)), 0.638, 0.0638);
+    const Floats f = hn::Div(square(c), length(square(c), all(std::sqrt(1900.0))));
+    // Hues from 164 to 345 degrees fill two half planes, those about 254 and about 255.
+    const auto cool = hn::Or(hn::Ge(shifted_cosine(1, a, b, -254), all(0)),
+                             hn::Ge(shifted_cosine(1, a, b, -255), all(0)));
+    const Floats wave =
+        hn::IfThenElse(cool, shifted_cosine(0.2, a, b, 168), shifted_cosine(0.4, a, b, 35));
+    const Floats t = hn::Add(hn::IfThenElse(cool, all(0.56), all(0.36)),
+                             hn::Div(hn::Abs(wave), hn::Add(c, all(tiny))));
+    s_h = hn::Mul(s_c, hn::MulAdd(f, hn::Sub(t, all(1)), all(1)));
+    s_l = hn::Mul(s_l, all(options.lightness));
+    s_c = hn::Mul(s_c, all(options.chroma));
+  };
+  compare_weighted(pairs, out, tolerate);
 }
 
 /// sqrt(c^7 / (c^7 + 25^7)), for the mean c of two chromas whose sum is given.
@@ -98,13 +99,16 @@ HWY_INLINE Floats vividness(Floats sum) {
   return hn::Sqrt(hn::Div(power, hn::Add(power, all(1))));
 }
 
-/// T, with the cosines of multiple angles expanded into powers.
+/// T = 1 + the sum of c_n cos(n hue) + s_n sin(n hue), with the multiple angles expanded into
+/// powers.
 HWY_INLINE Floats hue_weight(Floats cos, Floats sin) {
-  using detail::cos_degrees;
-  using detail::sin_degrees;
-  const double c1 = -0.17 * cos_degrees(30), s1 = -0.17 * sin_degrees(30), c2 = 0.24;
-  const double c3 = 0.32 * cos_degrees(6), s3 = -0.32 * sin_degrees(6);
-  const double c4 = -0.20 * cos_degrees(63), s4 = -0.20 * sin_degrees(63);
+  const auto harmonic = [](double scale, double degrees) {
+    return std::pair{scale * detail::cos_degrees(degrees), -scale * detail::sin_degrees(degrees)};
+  };
+  const auto [c1, s1] = harmonic(-0.17, -30);
+  const double c2 = 0.24;
+  const auto [c3, s3] = harmonic(0.32, 6);
+  const auto [c4, s4] = harmonic(-0.20, -63);
   return hn::MulAdd(sin, polynomial(cos, s1 - s3, -4 * s4, 4 * s3, 8 * s4),
                     polynomial(cos, 1 - c2 + c4, c1 - 3 * c3, 2 * c2 - 8 * c4, 4 * c3, 8 * c4));
 }
@@ -118,44 +122,58 @@ HWY_INLINE Floats blueness(Floats cos, Floats sin) {
   return hn::Mul(bell, polynomial(square(bell), 2.09433705, -0.382326952, 0.0200489759));
 }
 
+/// Returns the signed difference in hue, 2 sqrt(c1 c2) sin(turn / 2), and sets the mean hue. Both
+/// colours are scaled to one length. Their sum, and their chord turned by a right angle, then both
+/// point along the mean hue, and where one of the two vanishes the other is long.
+HWY_INLINE Floats compare_hues(Floats a1, Floats b1, Floats c1, Floats a2, Floats b2, Floats c2,
+                               Floats& cos, Floats& sin) {
+  const Floats x1 = hn::Mul(a1, c2);
+  const Floats y1 = hn::Mul(b1, c2);
+  const Floats x2 = hn::Mul(a2, c1);
+  const Floats y2 = hn::Mul(b2, c1);
+  const Floats chord_x = hn::Sub(x2, x1);
+  const Floats chord_y = hn::Sub(y2, y1);
+  const Floats side = hn::CopySign(all(1), hn::Sub(hn::Mul(a1, b2), hn::Mul(b1, a2)));
+  const Floats x = hn::MulAdd(side, chord_y, hn::Add(x1, x2));
+  const Floats y = hn::NegMulAdd(side, chord_x, hn::Add(y1, y2));
+  const Floats shrink = hn::Div(all(1), hn::Sqrt(hn::Add(squared_length(x, y), all(tiny))));
+  cos = hn::Mul(x, shrink);
+  sin = hn::Mul(y, shrink);
+  return hn::Mul(
+      side, hn::Sqrt(hn::Div(squared_length(chord_x, chord_y), hn::MulAdd(c1, c2, all(tiny)))));
+}
+
+/// The difference in lightness over its tolerance.
+HWY_INLINE Floats compare_lightness(Floats l1, Floats l2, double factor) {
+  const Floats from_middle = square(polynomial(hn::Add(l1, l2), -50, 0.5));
+  const Floats root = hn::Sqrt(hn::Add(from_middle, all(20)));
+  return hn::Div(hn::Mul(hn::Sub(l2, l1), root),
+                 hn::Mul(hn::MulAdd(from_middle, all(0.015), root), all(factor)));
+}
+
 void distance_2000(const LabPairs& pairs, const DeltaE2000Options& options, float* out) {
-  compare(
-      pairs, out,
-      [options](Floats l1, Floats a1, Floats b1, Floats l2, Floats a2, Floats b2) HWY_ATTR {
-        const Floats stretch =
-            polynomial(vividness(hn::Add(length(a1, b1), length(a2, b2))), 1.5, -0.5);
-        a1 = hn::Mul(a1, stretch);
-        a2 = hn::Mul(a2, stretch);
-        const Floats c1 = length(a1, b1);
-        const Floats c2 = length(a2, b2);
-        const Floats c_sum = hn::Add(c1, c2);
-
-        // Both colours are scaled to the length c1 c2. Their sum and their chord, turned by a right
-        // angle, both point along the mean hue, and where one of them vanishes the other is long.
-        const Floats x1 = hn::Mul(a1, c2), y1 = hn::Mul(b1, c2), x2 = hn::Mul(a2, c1),
-                     y2 = hn::Mul(b2, c1);
-        const Floats side = hn::CopySign(all(1), hn::Sub(hn::Mul(a1, b2), hn::Mul(b1, a2)));
-        const Floats chord_x = hn::Sub(x2, x1), chord_y = hn::Sub(y2, y1);
-        const Floats x = hn::MulAdd(side, chord_y, hn::Add(x1, x2));
-        const Floats y = hn::NegMulAdd(side, chord_x, hn::Add(y1, y2));
-        const Floats shrink = hn::Div(all(1), hn::Sqrt(hn::Add(squared_length(x, y), all(tiny))));
-        const Floats cos = hn::Mul(x, shrink), sin = hn::Mul(y, shrink);
-        const Floats hue_step = hn::Mul(side, hn::Sqrt(hn::Div(squared_length(chord_x, chord_y),
-                                                               hn::MulAdd(c1, c2, all(tiny)))));
-
-        const Floats from_middle = square(polynomial(hn::Add(l1, l2), -50, 0.5));
-        const Floats root = hn::Sqrt(hn::Add(from_middle, all(20)));
-        const Floats in_lightness =
-            hn::Div(hn::Mul(hn::Sub(l2, l1), root),
-                    hn::Mul(hn::MulAdd(from_middle, all(0.015), root), all(options.lightness)));
-        const Floats in_chroma =
-            hn::Div(hn::Sub(c2, c1), polynomial(c_sum, options.chroma, options.chroma * 0.045 / 2));
-        const Floats in_hue = hn::Div(hue_step, polynomial(hn::Mul(c_sum, hue_weight(cos, sin)),
-                                                           options.hue, options.hue * 0.015 / 2));
-        const Floats rotation = hn::Mul(vividness(c_sum), blueness(cos, sin));
-        return hn::MulAdd(in_hue, hn::NegMulAdd(rotation, in_chroma, in_hue),
-                          squared_length(in_lightness, in_chroma));
-      });
+  const auto formula = [options](Floats l1, Floats a1, Floats b1, Floats l2, Floats a2,
+                                 Floats b2) HWY_ATTR {
+    const Floats stretch =
+        polynomial(vividness(hn::Add(length(a1, b1), length(a2, b2))), 1.5, -0.5);
+    a1 = hn::Mul(a1, stretch);
+    a2 = hn::Mul(a2, stretch);
+    const Floats c1 = length(a1, b1);
+    const Floats c2 = length(a2, b2);
+    const Floats c_sum = hn::Add(c1, c2);
+    Floats cos;
+    Floats sin;
+    const Floats hue_step = compare_hues(a1, b1, c1, a2, b2, c2, cos, sin);
+    const Floats s_c = polynomial(c_sum, options.chroma, options.chroma * 0.045 / 2);
+    const Floats s_h =
+        polynomial(hn::Mul(c_sum, hue_weight(cos, sin)), options.hue, options.hue * 0.015 / 2);
+    const Floats in_chroma = hn::Div(hn::Sub(c2, c1), s_c);
+    const Floats in_hue = hn::Div(hue_step, s_h);
+    const Floats rotation = hn::Mul(vividness(c_sum), blueness(cos, sin));
+    return hn::MulAdd(in_hue, hn::NegMulAdd(rotation, in_chroma, in_hue),
+                      squared_length(compare_lightness(l1, l2, options.lightness), in_chroma));
+  };
+  compare(pairs, out, formula);
 }
 
 }  // namespace blemish::kernels::HWY_NAMESPACE

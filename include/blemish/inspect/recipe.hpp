@@ -22,7 +22,7 @@ struct TeachingRecord {
 
 /// All that decides a result. A default one inspects plain surfaces with no teaching.
 struct Recipe {
-  InspectOptions options{};
+  InspectOptions options = InspectOptions();  // With braces, GCC 12 warns of uninitialised use.
   std::vector<Step> detectors{Step{.type = "surface"}};
   std::optional<Step> crop_classifier{};   ///< Names what the detectors find.
   std::optional<Step> image_classifier{};  ///< Names the whole part. It needs no detector.
