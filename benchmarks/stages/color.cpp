@@ -33,7 +33,7 @@ Contest lab_contest(const cv::Mat& grey, int depth) {
 
 /// Linear pixels, for which OpenCV needs two calls. It keeps no clipped pixel clipped.
 Contest flat_field_contest(const cv::Mat& grey) {
-  cv::Mat1b white(grey.size());
+  const cv::Mat1b white(grey.size());
   for (int x = 0; x < white.cols; ++x) white.col(x) = 210 - 40.0 * x / white.cols;
   const cv::Mat1b dark(grey.size(), 4);
   const cv::Mat image = cv::min(grey, 250);

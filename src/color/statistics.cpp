@@ -19,8 +19,8 @@ cv::Mat3f unclipped_pixels(const cv::Mat& bgr, const std::vector<cv::Point>& pla
   int count = 0;
   visit_pixel_type(bgr, [&]<class Pixel>(Pixel) {
     for (const cv::Point& place : places) {
-      const cv::Vec3f pixel = bgr.at<cv::Vec<Pixel, 3>>(place);
-      require<Uninspectable>(std::isfinite(pixel[0] + pixel[1] + pixel[2]),
+      const auto& pixel = bgr.at<cv::Vec<Pixel, 3>>(place);
+      require<Uninspectable>(std::isfinite(1.0 * pixel[0] + pixel[1] + pixel[2]),
                              "the image holds a NaN or an infinity");
       if (std::ranges::max(pixel.val) < clipping_level * scale) row(count++) = pixel;
     }

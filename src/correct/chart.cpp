@@ -1,6 +1,9 @@
 #include "blemish/correct/chart.hpp"
 
 #include <opencv2/imgproc.hpp>
+#if __has_include(<opencv2/geometry.hpp>)
+#include <opencv2/geometry.hpp>
+#endif
 
 #include "blemish/color/convert.hpp"
 #include "blemish/color/statistics.hpp"
@@ -47,7 +50,7 @@ class MatrixEquations {
   }
 
   [[nodiscard]] cv::Matx33d solve(std::optional<int> left_out = {}) const {
-    cv::Mat1d weights(values_.size(), 1.0);
+    const cv::Mat1d weights(values_.size(), 1.0);
     if (left_out) weights.rowRange(3 * *left_out, 3 * *left_out + 3) = 0;
     return cv::Matx33d{least_squares(design_, values_, weights)[0]};
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 
 #include "blemish/core/error.hpp"
 #include "learn/cuts.hpp"
@@ -18,7 +19,9 @@ std::vector<WeightedValue> sorted_values(std::span<const double> values,
   std::vector<WeightedValue> points(values.size());
   for (std::size_t index = 0; index < values.size(); ++index) {
     const WeightedValue point{values[index], weights.empty() ? 1 : weights[index]};
-    if (!(std::abs(point.value) <= largest && point.weight >= 0 && point.weight <= largest)) {
+    const bool valid =
+        std::abs(point.value) <= largest && point.weight >= 0 && point.weight <= largest;
+    if (!valid) {
       throw InvalidArgument(text("value ", index, " is ", point.value, " and weight ", index,
                                  " is ", point.weight,
                                  "; both must be within 1e50 of zero, and no weight negative"));
@@ -60,7 +63,7 @@ void describe_group(Clusters1d& clusters, std::span<const WeightedValue> group) 
 
   if (!clusters.centres.empty()) {
     const double gap = centre - clusters.centres.back();
-    const double pooled = std::hypot(spread, clusters.spreads.back()) / std::sqrt(2.0);
+    const double pooled = std::hypot(spread, clusters.spreads.back()) / std::numbers::sqrt2;
     clusters.limits.push_back(centre - gap / 2);
     clusters.separations.push_back(pooled > 0 ? gap / pooled
                                               : std::numeric_limits<double>::infinity());

@@ -12,7 +12,7 @@ namespace {
 
 /// Writes what a camera with vignetting and a dead column sees.
 void shoot(const Shell& shell, const std::string& name, const cv::Mat& light, int seed) {
-  cv::Mat seen = vignetted(light);
+  const cv::Mat seen = vignetted(light);
   seen.col(70) = 0;
   create_directories((shell.path() / name).parent_path());
   write_image(shell.path() / name, photograph(seen + cv::Scalar::all(0.02), CV_16U,

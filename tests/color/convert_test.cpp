@@ -16,7 +16,7 @@ double worst_lab_error(const cv::Mat& bgr, const ColorSpace& space) {
     return space.encoding == Encoding::srgb ? srgb_to_linear(v) : v;
   };
   double worst = 0;
-  for (int i = 0; i < static_cast<int>(lab.total()); ++i) {
+  for (int i = 0; i < lab.size().area(); ++i) {
     const Lab exact =
         to_lab(Rgb{light(values(i)[2]), light(values(i)[1]), light(values(i)[0])}, space);
     worst = std::max(worst, delta_e_76(exact, {lab(i)[0], lab(i)[1], lab(i)[2]}));

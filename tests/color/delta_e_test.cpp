@@ -33,7 +33,7 @@ void check_map(const Formula& formula, const Smooth& smooth) {
   const auto pairs = random_pairs();
   cv::Mat1f expected(pairs.first.size());
   cv::Mat1b judged(expected.size());
-  for (int i = 0; i < static_cast<int>(expected.total()); ++i) {
+  for (int i = 0; i < expected.size().area(); ++i) {
     expected(i) = formula(as_lab(pairs.first(i)), as_lab(pairs.second(i)));
     judged(i) = smooth(as_lab(pairs.first(i)), as_lab(pairs.second(i))) ? 1 : 0;
   }
@@ -88,7 +88,7 @@ TEST_CASE("CIEDE2000 gives the published table") {
       {{61.2901, 3.7196, -5.3901}, {61.4292, 2.248, -4.962}, 1.8731},
       {{35.0831, -44.1164, 3.7933}, {35.0232, -40.0716, 1.5901}, 1.8645},
       {{22.7233, 20.0904, -46.694}, {23.0331, 14.973, -42.5619}, 2.0373},
-      {{36.4612, 47.858, 18.3852}, {36.2715, 50.5065, 21.2231}, 1.4146},
+      {{36.4612, 47.858, 18.3852}, {36.2715, 50.5065, 21.2231}, 1.4146},  // NOLINT(*-std-numbers)
       {{90.8027, -2.0831, 1.441}, {91.1528, -1.6435, 0.0447}, 1.4441},
       {{90.9257, -0.5406, -0.9208}, {88.6381, -0.8985, -0.7239}, 1.5381},
       {{6.7747, -0.2908, -2.4247}, {5.8714, -0.0985, -2.2286}, 0.6377},

@@ -8,7 +8,7 @@ using namespace blemish;
 TEST_CASE("A robust colour leaves out glare and defects, and resolves less than a grey level") {
   for (int step = 0; step < 8; ++step) {
     const Lab truth{62 + 0.07 * step, 4 - 0.05 * step, 12 + 0.11 * step};
-    cv::Mat light = plain_light({200, 200}, to_rgb(truth));
+    const cv::Mat light = plain_light({200, 200}, to_rgb(truth));
     light.rowRange(0, 10) *= 4;      // Clipped glare.
     light.rowRange(10, 20) *= 1.25;  // Its halo.
     light.rowRange(100, 140) *= 0.7;
@@ -21,7 +21,7 @@ TEST_CASE("A robust colour leaves out glare and defects, and resolves less than 
 }
 
 TEST_CASE("A robust colour keeps to its region, and refuses what has no colour") {
-  cv::Mat3w image(40, 40, cv::Vec3w::all(4095));
+  const cv::Mat3w image(40, 40, cv::Vec3w::all(4095));
   image({5, 5, 3, 2}) = cv::Vec3w{1000, 2000, 3000};
   const ColorSpace twelve_bits{Encoding::linear, 4095};
   const ColorStatistics found = robust_color(image, Region{cv::Rect{5, 5, 3, 2}}, twelve_bits);

@@ -1,4 +1,7 @@
 #include <opencv2/imgproc.hpp>
+#if __has_include(<opencv2/geometry.hpp>)
+#include <opencv2/geometry.hpp>
+#endif
 
 #include "blemish/color/statistics.hpp"
 #include "blemish/correct/drift.hpp"
@@ -38,7 +41,7 @@ TEST_CASE("A reference patch corrects the lamp, and not the tile") {
   CHECK(delta_e_2000(tile_color, color_in(scene_light(tile_color, lamp), true)) < 0.1);
   CHECK(color_in(scene_light({59.5, 6, 14}), true).l == Approx(59.5).margin(0.05));
 
-  cv::Mat dusty = scene_light(tile_color, {0.9, 0.9, 0.88});
+  const cv::Mat dusty = scene_light(tile_color, {0.9, 0.9, 0.88});
   dusty({20, 22, 3, 3}) *= 0.2;
   CHECK(delta_e_2000(tile_color, color_in(dusty, true)) < 0.1);
 }
@@ -48,7 +51,7 @@ TEST_CASE("A patch that is covered or clipped allows no verdict") {
   const PatchReading taught = read_patch(image, patch_place);
   const auto refuses = [&](const cv::Rect& cover, const Rgb& color, const char* cause,
                            double noise = 0.005) {
-    cv::Mat covered = image.clone();
+    const cv::Mat covered = image.clone();
     photograph(plain_light(cover.size(), color), CV_8U, {}, noise).copyTo(covered(cover));
     CHECK_THROWS_AS(correct_drift(taught, covered, patch_place), Uninspectable);
     CHECK_THROWS_WITH(correct_drift(taught, covered, patch_place), mentions(cause));
@@ -71,7 +74,7 @@ TEST_CASE("A chart in perspective gives the camera's matrix") {
   const ColorSpace plain{.encoding = GENERATE(Encoding::srgb, Encoding::linear)};
   const ColorSpace camera = muddy_camera(plain.encoding);
   const Chart chart = made_up_chart();
-  cv::Mat light = chart_light(chart, camera);
+  const cv::Mat light = chart_light(chart, camera);
   light({30, 0, 30, 30}) *= 30;
   const ChartCorners corners{{{280, 190}, {30, 170}, {50, 20}, {260, 10}}};  // Upside down.
   const std::vector<cv::Point2f> from{{0, 0}, {180, 0}, {180, 120}, {0, 120}};

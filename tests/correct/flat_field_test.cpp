@@ -11,7 +11,7 @@ namespace {
 /// A camera with vignetting, a fixed pattern in its columns, a dark level and a dead column.
 cv::Mat through_lens(const cv::Mat& light, int depth, const ColorSpace& space, double noise,
                      int seed = 0) {
-  cv::Mat seen = vignetted(light);
+  const cv::Mat seen = vignetted(light);
   cv::RNG random{7};
   for (int x = 0; x < seen.cols; ++x) {
     const double sensitivity = x == 77 ? 0 : 1 + random.gaussian(0.01);
@@ -36,7 +36,7 @@ TEST_CASE("A line-scan reference with vignetting, a speck and a dead column give
   const ColorSpace space{GENERATE(Encoding::srgb, Encoding::linear), scale};
   const FlatFieldOptions options{.sensor = Sensor::line, .encoding = space.encoding};
   const cv::Size size{531, 200};
-  cv::Mat target = grey_light(size, 0.75);
+  const cv::Mat target = grey_light(size, 0.75);
   target({300, 50, 12, 10}) *= 0.3;
   const FlatField field =
       FlatField::fit({through_lens(target, depth, space, 0.004)},
@@ -66,7 +66,7 @@ TEST_CASE("A line-scan reference with vignetting, a speck and a dead column give
 TEST_CASE("An area camera is corrected for each pixel, without the specks of its target") {
   const ColorSpace space{Encoding::linear, 65535};
   const auto frame = [&](double level, cv::Point speck, int seed) {
-    cv::Mat light = grey_light({200, 90}, level);
+    const cv::Mat light = grey_light({200, 90}, level);
     for (int y = 0; y < light.rows; ++y) light.row(y) *= 1 - 0.002 * y;
     light({speck, cv::Size{5, 5}}) *= speck.x > 0 ? 0.3 : 1;
     light({30, 30, 1, 1}) *= 0.8;
@@ -74,8 +74,8 @@ TEST_CASE("An area camera is corrected for each pixel, without the specks of its
     return through_lens(light, CV_16U, space, 0.0002, seed);
   };
   const bool moves = GENERATE(true, false);
-  std::vector<cv::Mat> white;
-  for (int i = 0; i < 3; ++i) white.push_back(frame(0.8, {120 + (moves ? 9 * i : 0), 40}, i));
+  std::vector<cv::Mat> white(3);
+  for (int i = 0; i < 3; ++i) white[i] = frame(0.8, {120 + (moves ? 9 * i : 0), 40}, i);
   const FlatField field =
       FlatField::fit(white, {frame(0, {}, 5)}, {.encoding = space.encoding, .white_level = 0.9});
   CHECK(field.dead_columns() == std::vector{77});
