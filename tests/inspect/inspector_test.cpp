@@ -75,7 +75,7 @@ TEST_CASE("raising the limit never flags more, and verdicts agree with defects")
     const cv::Mat image = sample.load().image;
     std::int64_t area = std::numeric_limits<std::int64_t>::max();
     for (const double limit : {0.8, 1.0, 1.5, 2.5, 10.0}) {
-      const Report report = Inspector{{.options = {.limit = limit}}}.inspect(image);
+      const Report report = Inspector{{.options = InspectOptions{.limit = limit}}}.inspect(image);
       CAPTURE(sample.name, limit, report.reason);
       REQUIRE(report.verdict == (report.defects.empty() ? Verdict::pass : Verdict::fail));
       REQUIRE((report.score > limit) == !report.defects.empty());
@@ -90,7 +90,7 @@ TEST_CASE("the score rises with the evidence below the limit") {
   for (const double depth : {0, -16, -22}) {
     const cv::Mat1b image = surfaces::noisy({128, 128}, 150, 4);
     surfaces::shift(image, surfaces::spot({60, 60}, 2), depth);
-    const Report report = Inspector{{.options = {.limit = 2}}}.inspect(image);
+    const Report report = Inspector{{.options = InspectOptions{.limit = 2}}}.inspect(image);
     CHECK(report.verdict == Verdict::pass);
     CHECK(report.score > score);
     score = report.score;

@@ -169,7 +169,8 @@ TEST_CASE("an array whose shape overstates its data is refused") {
 TEST_CASE("a recipe that could not be loaded again is not saved") {
   const ScratchFolder folder;
   CHECK_THROWS_WITH(probe_recipe().save(folder / "file"), mentions("probe"));
-  CHECK_THROWS_WITH(Recipe{.options = {.limit = -1}}.save(folder / "file"), mentions("limit"));
+  CHECK_THROWS_WITH(Recipe{.options = InspectOptions{.limit = -1}}.save(folder / "file"),
+                    mentions("limit"));
   CHECK(std::filesystem::is_empty(folder.path()));
 }
 
