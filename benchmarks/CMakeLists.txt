@@ -15,6 +15,13 @@ if(UNIX)
   blemish_add_benchmark(scratch_memory memory)
 endif()
 
+if(TARGET blemish::openvino AND TARGET blemish::onnxruntime AND TARGET blemish::opencv_dnn)
+  find_package(OpenVINO REQUIRED COMPONENTS Runtime)
+  find_package(OnnxRuntime REQUIRED)
+  find_package(OpenCV REQUIRED COMPONENTS dnn)
+  blemish_add_benchmark(networks networks openvino::runtime OnnxRuntime::OnnxRuntime opencv_dnn)
+endif()
+
 # For the scripts in peers/.
 foreach(bridge color_bridge texture_bridge)
   add_library(${bridge} MODULE peers/${bridge}.cpp)

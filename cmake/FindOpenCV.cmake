@@ -4,8 +4,8 @@
 include(FindPackageHandleStandardArgs)
 
 find_package(OpenCV QUIET CONFIG COMPONENTS ${OpenCV_FIND_COMPONENTS})
-if(OpenCV_FOUND)
-  find_package_handle_standard_args(OpenCV CONFIG_MODE)
+if(OpenCV_DIR) # Also if it lacks a component, which must not come from another OpenCV.
+  find_package_handle_standard_args(OpenCV REQUIRED_VARS OpenCV_DIR OpenCV_FOUND)
   return()
 endif()
 
@@ -15,7 +15,7 @@ foreach(module IN LISTS OpenCV_FIND_COMPONENTS)
   if(OpenCV_${module}_LIBRARY)
     set(OpenCV_${module}_FOUND TRUE)
   endif()
-  if(NOT TARGET opencv_${module})
+  if(OpenCV_${module}_FOUND AND NOT TARGET opencv_${module})
     add_library(opencv_${module} UNKNOWN IMPORTED)
     set_target_properties(opencv_${module} PROPERTIES
       IMPORTED_LOCATION ${OpenCV_${module}_LIBRARY}

@@ -7,6 +7,9 @@
 Needs torch, torchvision, timm and onnx. docs/networks.md describes the metadata.
 """
 
+# PyTorch is optional, and has no types here.
+# mypy: disable-error-code="import-not-found, import-untyped, misc"
+
 import argparse
 import io
 import json
@@ -41,7 +44,7 @@ class Source:
     opset: int = 10  # The last in which OpenCV 4.6 reads ReLU6.
 
 
-class TransformerMaps(nn.Module):  # type: ignore[misc]
+class TransformerMaps(nn.Module):
     """The patch tokens after some blocks of a vision transformer, as maps of any size."""
 
     def __init__(self, vit: VisionTransformer, blocks: list[int]) -> None:
@@ -70,7 +73,9 @@ class TransformerMaps(nn.Module):  # type: ignore[misc]
         return maps
 
 
-def from_timm(name: str, stages: list[str], classes: int | None, *, pretrained: bool) -> Source:
+def from_timm(
+    name: str, stages: Sequence[str] = (), classes: int | None = None, *, pretrained: bool = True
+) -> Source:
     network = timm.create_model(name, pretrained=pretrained, num_classes=classes)
     config = network.pretrained_cfg
     side = config["input_size"][-1]
@@ -89,16 +94,24 @@ def from_timm(name: str, stages: list[str], classes: int | None, *, pretrained: 
 
 
 def from_torchvision(
-    name: str, stages: list[str], classes: int | None, *, pretrained: bool
+    name: str, stages: Sequence[str] = (), classes: int | None = None, *, pretrained: bool = True
 ) -> Source:
     weights = torchvision.models.get_model_weights(name).DEFAULT
     network = torchvision.models.get_model(
         name, weights=weights if pretrained else None, num_classes=classes or 1000
     )
     if stages:
-        network = create_feature_extractor(network.eval(), stages)
+        network = create_feature_extractor(network.eval(), list(stages))
     seen = weights.transforms()
-    return Source(network, stages or ["scores"], seen.crop_size[0], seen.mean, seen.std, "")
+    return Source(network, list(stages) or ["scores"], seen.crop_size[0], seen.mean, seen.std, "")
+
+
+def outputs_of(source: Source, batch: Tensor) -> list[Tensor]:
+    with torch.no_grad():
+        results = source.network.eval()(batch)
+    if isinstance(results, dict):
+        return list(results.values())
+    return [results] if isinstance(results, Tensor) else list(results)
 
 
 def stored_sample(source: Source) -> tuple[Tensor, dict[str, object]]:
@@ -107,20 +120,17 @@ def stored_sample(source: Source) -> tuple[Tensor, dict[str, object]]:
     pixels = torch.randint(256, shape, generator=torch.Generator().manual_seed(1))
     image = interpolate(pixels.permute(2, 0, 1)[None] / 255, size=source.side, mode="bilinear")
     batch = torchvision.transforms.functional.normalize(image, source.mean, source.std)
-    results = source.network(batch)
-    if isinstance(results, dict):
-        results = list(results.values())
     outputs = {}
-    for name, result in zip(source.outputs, results, strict=True):
+    for name, result in zip(source.outputs, outputs_of(source, batch), strict=True):
         values = result.flatten()
         count = min(len(values), SAMPLE_VALUES)
-        outputs[name] = values[torch.arange(count) * (len(values) - 1) // max(count - 1, 1)].tolist()
+        outputs[name] = values[
+            torch.arange(count) * (len(values) - 1) // max(count - 1, 1)
+        ].tolist()
     return batch, {"side": SAMPLE_SIDE, "rgb": pixels.flatten().tolist(), "outputs": outputs}
 
 
-@torch.no_grad()  # type: ignore[untyped-decorator]
-def export(source: Source, classes: list[str], path: Path) -> None:
-    source.network.eval()
+def export(source: Source, facts: dict[str, str], path: Path) -> None:
     batch, sample = stored_sample(source)
     is_classifier = source.outputs == ["scores"]
     free = {0: "batch"} if is_classifier else {0: "batch", 2: "height", 3: "width"}
@@ -146,9 +156,9 @@ def export(source: Source, classes: list[str], path: Path) -> None:
         "mean": ",".join(map(str, source.mean)),
         "std": ",".join(map(str, source.std)),
         "scores": "logits" if is_classifier else "",
-        "classes": json.dumps(classes) if classes else "",
         "licence": source.licence,
         "sample": json.dumps(sample),
+        **facts,
     }
     model = onnx.load_from_string(graph.getvalue())
     onnx.helper.set_model_props(
@@ -173,7 +183,9 @@ def main() -> None:
         "a transformer's blocks from 1, or torchvision's node names in order",
     )
     what.add_argument(
-        "--checkpoint", type=Path, help="torch.save of {'weights': ..., 'classes': [...]}"
+        "--checkpoint",
+        type=Path,
+        help="torch.save of {'weights': ..., 'classes': [...], 'facts': {...}}",
     )
     parser.add_argument("--untrained", action="store_true", help="random weights, for timing")
     parser.add_argument("--size", type=int, help="the side of its input; by default, as trained")
@@ -191,10 +203,11 @@ def main() -> None:
     )
     if checkpoint:
         source.network.load_state_dict(checkpoint["weights"])
-    source.side = arguments.size or source.side
+    facts = {**checkpoint.get("facts", {}), "classes": json.dumps(classes) if classes else ""}
+    source.side = int(facts.get("size", f"{arguments.size or source.side}").split("x")[0])
     source.opset = arguments.opset or source.opset
     source.licence = arguments.licence or source.licence
-    export(source, classes, arguments.output)
+    export(source, facts, arguments.output)
 
 
 if __name__ == "__main__":

@@ -12,14 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The image's own name, cut short between characters, so that a suffix fits.
-std::string short_stem(const std::string& image) {
-  const std::string stem = fs::path{image}.stem().string();
-  std::size_t size = std::min<std::size_t>(stem.size(), 200);
-  while (size > 0 && (stem[size] & 0xc0) == 0x80) --size;
-  return stem.substr(0, size);
-}
-
 /// "a", "a-2", "a-3" and so on, which differ also where letter case does not count.
 std::vector<std::string> distinct_stems(const std::vector<std::string>& images) {
   std::map<std::string, int> uses;
@@ -34,6 +26,13 @@ std::vector<std::string> distinct_stems(const std::vector<std::string>& images) 
 }
 
 }  // namespace
+
+std::string short_stem(const std::string& image) {
+  const std::string stem = fs::path{image}.stem().string();
+  std::size_t size = std::min<std::size_t>(stem.size(), 200);
+  while (size > 0 && (stem[size] & 0xc0) == 0x80) --size;
+  return stem.substr(0, size);
+}
 
 bool is_overlay(const fs::path& path) {
   return path.stem().extension() == ".overlay" &&

@@ -11,6 +11,9 @@
 
 namespace blemish::cli {
 
+/// The image's own name, cut short between characters, so that a suffix fits.
+[[nodiscard]] std::string short_stem(const std::string& image);
+
 /// Whether an `OutputFolder` wrote the file, going by its name: `overlays/NAME.overlay.jpg`.
 [[nodiscard]] bool is_overlay(const std::filesystem::path& path);
 

@@ -23,7 +23,10 @@ bool state_fact(std::optional<ModelFile>& network, const std::string& role, cons
 /// Sets an option of teaching or a setting of the recipe. A misspelt name goes to whichever has
 /// the nearest one to suggest.
 void set_for_teaching(TeachOptions& options, const std::string& name, const std::string& value) {
-  if (state_fact(options.backbone, "backbone", name, value)) return;
+  if (state_fact(options.backbone, "backbone", name, value) ||
+      state_fact(options.model, "model", name, value)) {
+    return;
+  }
   OptionTable table{options};
   std::vector<std::string> known;
   std::ranges::transform(table.describe(), std::back_inserter(known), &Setting::name);
@@ -49,6 +52,7 @@ struct TeachCommand {
   std::string camera;
   std::string method = "auto";
   std::string backbone;
+  std::string model;
   SettingArguments settings;
   EngineArguments engine;
 
@@ -59,6 +63,7 @@ struct TeachCommand {
     add_text(app, "--method", method, "M",
              "surface, texture or classify; by default it is chosen from the samples");
     add_text(app, "--backbone", backbone, "ONNX", "A pretrained network to learn from");
+    add_text(app, "--model", model, "ONNX", "A trained classifier of candidates or whole images");
     settings.declare(app);
     engine.declare(app);
     add_threads(app);
@@ -67,12 +72,15 @@ struct TeachCommand {
     for (const Setting& setting : OptionTable{defaults}.describe()) {
       footer += text("\n  ", setting.name, "=", setting.value, "  ", setting.help);
     }
-    app.footer(footer + "\n  backbone.KEY=VALUE  What the network's metadata lacks, such as mean");
+    app.footer(
+        footer +
+        "\n  backbone.KEY=VALUE, model.KEY=VALUE  What the network's metadata lacks, such as mean");
   }
 
   [[nodiscard]] Status run() const {
     TeachOptions options{.factories = engine.factories()};
     if (!backbone.empty()) options.backbone = ModelFile::read(backbone);
+    if (!model.empty()) options.model = ModelFile::read(model);
     OptionTable{options}.set("method", method);
     if (!camera.empty()) options.start = camera_of(Recipe::load(camera));
     options.start = start_for(options.method, options.start);

@@ -30,5 +30,6 @@ Verb add_teach(CLI::App& app);
 Verb add_inspect(CLI::App& app);
 Verb add_eval(CLI::App& app);
 Verb add_show(CLI::App& app);
+Verb add_crops(CLI::App& app);
 
 }  // namespace blemish::cli

@@ -1,5 +1,6 @@
 #include "blemish/inspect/factories.hpp"
 
+#include "blemish/classify/network.hpp"
 #include "blemish/classify/texture.hpp"
 #include "blemish/detect/surface.hpp"
 #include "blemish/detect/texture.hpp"
@@ -30,6 +31,11 @@ Factories::Factories() {
   for (const char* type : {TextureClassifier::image_type, TextureClassifier::crop_type}) {
     classifiers[type] = [](const Step& step, const Engines&) {
       return std::make_unique<TextureClassifier>(TextureClassifier::load(step));
+    };
+  }
+  for (const char* type : {NetworkClassifier::image_type, NetworkClassifier::crop_type}) {
+    classifiers[type] = [](const Step& step, const Engines& with) {
+      return std::make_unique<NetworkClassifier>(NetworkClassifier::load(step, with));
     };
   }
 }

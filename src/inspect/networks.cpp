@@ -22,7 +22,9 @@ Model load_network(const ModelFile& file, const char* role, Lesson& lesson) {
 void load_networks(const TeachOptions& options, Lesson& lesson) {
   if (options.backbone)
     lesson.backbone.emplace(load_network(*options.backbone, "backbone", lesson));
-  if (options.model) lesson.model = load_network(*options.model, "model", lesson);
+  if (!options.model) return;
+  lesson.model = load_network(*options.model, "model", lesson);
+  const NetworkClassifier checked{Subject::crop, *lesson.model};
 }
 
 void scale_networks(Lesson& lesson) {
@@ -30,10 +32,11 @@ void scale_networks(Lesson& lesson) {
   const int depth = (lesson.good.empty() ? lesson.defective : lesson.good)[0]->load().image.depth();
   if (depth == CV_8U) return;
   const auto scaled = [&](const Model& model) {
+    const InputFacts& input = model.facts().input;
+    if (depth == CV_16U ? input.full_scale_16u : input.full_scale_32f) return model;
     ModelFile file = model.file();
-    const auto [fact, is_new] = file.given.emplace(
-        depth == CV_16U ? "full_scale_16u" : "full_scale_32f", fmt::to_string(lesson.full_scale));
-    if (is_new) lesson.note(fmt::format("The network takes {} as white.", fact->second));
+    file.given[depth == CV_16U ? "full_scale_16u" : "full_scale_32f"] = text(lesson.full_scale);
+    lesson.note(fmt::format("The network takes {} as white.", lesson.full_scale));
     return Model{file, lesson.factories.engines};
   };
   if (lesson.backbone) lesson.backbone.emplace(scaled(lesson.backbone->model()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "blemish/classify/network.hpp"
 #include "blemish/inspect/teach.hpp"
 #include "inspect/lesson.hpp"
 
@@ -10,5 +11,9 @@ void load_networks(const TeachOptions& options, Lesson& lesson);
 
 /// Tells the networks the full scale of the surveyed samples, unless that was given.
 void scale_networks(Lesson& lesson);
+
+/// Lets a trained network name the candidates, or whole images in place of the detectors. Throws if
+/// it cannot judge a sample, or calls most of the defective ones good.
+void add_network_classifier(Subject subject, const Model& model, Lesson& lesson);
 
 }  // namespace blemish

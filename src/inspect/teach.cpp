@@ -119,7 +119,9 @@ Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options,
   const bool classify = automatic ? only_classes : options.method == Method::classify;
   survey_samples(samples, classify, lesson);
   scale_networks(lesson);
-  if (classify) {
+  if (classify && lesson.model) {
+    add_network_classifier(Subject::image, *lesson.model, lesson);
+  } else if (classify) {
     lesson.note(fmt::format("Taught the texture classifier from {} whole images{}.",
                             lesson.good.size() + lesson.defective.size(),
                             automatic ? ", because a detector needs good ones" : ""));
@@ -127,7 +129,9 @@ Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options,
   } else {
     const std::vector<int> escapes =
         automatic ? teach_best_detector(lesson) : teach_detector(options.method, "", lesson);
-    if (std::ranges::any_of(lesson.defective, &Sample::marked)) {
+    if (lesson.model) {
+      add_network_classifier(Subject::crop, *lesson.model, lesson);
+    } else if (std::ranges::any_of(lesson.defective, &Sample::marked)) {
       add_crop_classifier(lesson, options.start.options.limit == InspectOptions{}.limit);
     } else if (automatic && escapes.size() >= least_images_to_validate) {
       add_image_classifier(lesson, escapes);

@@ -1,12 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
-#include "blemish/dataset/metrics.hpp"
+#include "blemish/dataset/labels.hpp"
 #include "blemish/inspect/inspector.hpp"
-#include "blemish/region/morphology.hpp"
 #include "inspect/classify.hpp"
 #include "inspect/lesson.hpp"
 #include "inspect/named_rows.hpp"
@@ -75,20 +73,6 @@ class Proposals {
     cv::Range rows;
     int alarms_left_out;  ///< Beyond the strongest few, candidates count as false alarms that stay.
   };
-
-  /// The marks that a region lies on; first the one that it shares most pixels with.
-  static std::vector<int> marks_under(const Region& region, const std::vector<Mark>& marks) {
-    const int side = 2 * MatchOptions{}.tolerance_px + 1;
-    const Region near = dilate(region, rectangle({side, side}));
-    std::multimap<std::int64_t, int, std::greater<>> by_area;
-    for (int index = 0; index < std::ssize(marks); ++index) {
-      const std::int64_t area = (near & marks[index].region).area_px();
-      if (area > 0) by_area.emplace(area, index);
-    }
-    std::vector<int> indices;
-    for (const auto& [area, index] : by_area) indices.push_back(index);
-    return indices;
-  }
 
   void add(const Frame& frame, const std::vector<Mark>& marks, const Report& report) {
     constexpr std::size_t most_candidates = 32;

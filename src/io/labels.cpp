@@ -60,11 +60,6 @@ void check_drawn_for(cv::Size drawn_for, cv::Size image, const fs::path& path) {
 
 }  // namespace
 
-bool means_good(const std::string& name) {
-  const std::string lower = lower_case(name);
-  return lower == good_label || lower == "ok";
-}
-
 std::vector<Mark> BoxFile::marks(cv::Size size) const {
   if (!image_size.empty()) check_drawn_for(image_size, size, path);
   const cv::Size scale = in_shares ? size : cv::Size{1, 1};

@@ -5,14 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "blemish/dataset/sample.hpp"
+#include "blemish/dataset/labels.hpp"
 
 // The files that say where defects are. Every function throws `FileError`, naming the file.
 
 namespace blemish::io {
-
-/// Whether a folder or a class of this name holds sound parts.
-[[nodiscard]] bool means_good(const std::string& name);
 
 /// The boxes of one label file. Those of a class that means good are left out.
 struct BoxFile {

@@ -19,7 +19,8 @@ const Settings& fact_forms() {
                               {"channels", "rgb|bgr|grey"}, {"mean", "M[,M,M]"},
                               {"std", "S[,S,S]"},           {"scores", "logits|probabilities"},
                               {"classes", "NAME,NAME..."},  {"licence", "TEXT"},
-                              {"full_scale_16u", "NUMBER"}, {"full_scale_32f", "NUMBER"}};
+                              {"full_scale_16u", "NUMBER"}, {"full_scale_32f", "NUMBER"},
+                              {"crop_margin_px", "NUMBER"}, {"crop_min_side_px", "NUMBER"}};
   return forms;
 }
 
@@ -135,8 +136,9 @@ InputFacts read_input_facts(const TensorShape& shape, StatedFacts& stated) {
   if (stated.has("full_scale_16u")) {
     input.full_scale_16u = stated.numbers("full_scale_16u", 1, {1, 65535})[0];
   }
-  stated.assume("full_scale_32f", "1");
-  input.full_scale_32f = stated.numbers("full_scale_32f", 1, {1e-6, 1e12})[0];
+  if (stated.has("full_scale_32f")) {
+    input.full_scale_32f = stated.numbers("full_scale_32f", 1, {1e-6, 1e12})[0];
+  }
   return input;
 }
 
@@ -150,6 +152,11 @@ ModelFacts read_facts(const Onnx& network, const Settings& given) {
   if (stated.has("licence")) facts.licence = stated["licence"];
   if (stated.has("scores")) facts.scores = stated.choice<ScoreKind>("scores");
   if (stated.has("classes")) facts.classes = stated.names("classes");
+  if (stated.has("crop_margin_px") || stated.has("crop_min_side_px")) {
+    stated.need({"crop_margin_px", "crop_min_side_px"});
+    facts.crop = {cvRound(stated.numbers("crop_margin_px", 1, {0, longest_input_side})[0]),
+                  cvRound(stated.numbers("crop_min_side_px", 1, {1, longest_input_side})[0])};
+  }
   std::set<std::string> seen;
   for (const std::string& name : facts.classes) {
     require(!name.empty(), "one of the network's classes has no name");

@@ -1,8 +1,9 @@
 # Uses Blemish from the project in this folder, in both ways. Only the installed one is compiled.
 
 set(work ${CMAKE_CURRENT_BINARY_DIR}/package)
+list(JOIN CMAKE_PREFIX_PATH $<SEMICOLON> prefixes)
 set(consumer_options -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-                     "-DCMAKE_PREFIX_PATH=${work}/prefix$<SEMICOLON>${CMAKE_PREFIX_PATH}")
+                     "-DCMAKE_PREFIX_PATH=${work}/prefix$<SEMICOLON>${prefixes}")
 
 add_test(NAME package_clean COMMAND ${CMAKE_COMMAND} -E rm -rf ${work})
 add_test(NAME package_install
@@ -19,3 +20,7 @@ set_tests_properties(package_clean PROPERTIES FIXTURES_SETUP clean)
 set_tests_properties(package_install package_subdirectory PROPERTIES FIXTURES_REQUIRED clean)
 set_tests_properties(package_install PROPERTIES FIXTURES_SETUP installed)
 set_tests_properties(package_find PROPERTIES FIXTURES_REQUIRED installed)
+if(BLEMISH_CLI)
+  add_test(NAME package_program COMMAND ${work}/prefix/bin/blemish --version)
+  set_tests_properties(package_program PROPERTIES FIXTURES_REQUIRED installed)
+endif()

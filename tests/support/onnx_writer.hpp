@@ -55,9 +55,11 @@ class OnnxWriter {
     for (; value >= 0x80; value >>= 7) bytes += static_cast<char>(value | 0x80);
     return bytes + static_cast<char>(value);
   }
-  static std::string number(int id, std::uint64_t value) { return varint(id << 3) + varint(value); }
+  static std::string number(int id, std::uint64_t value) {
+    return text(varint(id << 3), varint(value));
+  }
   static std::string field(int id, const std::string& bytes) {
-    return varint(id << 3 | 2) + varint(bytes.size()) + bytes;
+    return text(varint(id << 3 | 2), varint(bytes.size()), bytes);
   }
 
   static std::string value_info(const Port& port, int element) {

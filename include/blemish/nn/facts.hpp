@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "blemish/nn/crop.hpp"
 #include "blemish/nn/onnx.hpp"
 
 namespace blemish {
@@ -23,7 +24,7 @@ struct InputFacts {
   cv::Scalar deviation = cv::Scalar::all(1);
   bool channels_last = false;
   std::optional<double> full_scale_16u{};  ///< That of 8-bit pixels is 255.
-  double full_scale_32f = 1;
+  std::optional<double> full_scale_32f{};  ///< By default, 1.
 
   [[nodiscard]] int channel_count() const { return channels == Channels::grey ? 1 : 3; }
 };
@@ -33,6 +34,7 @@ struct ModelFacts {
   InputFacts input{};
   std::vector<std::string> classes{};  ///< Empty unless it is a classifier.
   std::optional<ScoreKind> scores{};
+  std::optional<CropRule> crop{};  ///< Stated if it was trained on crops of candidates.
   std::string licence{};
 };
 

@@ -22,7 +22,8 @@ namespace blemish {
     return levels;
   }
   const bool is_float = image.depth() == CV_32F;
-  const std::optional<double> full_scale = is_float ? facts.full_scale_32f : facts.full_scale_16u;
+  const std::optional<double> full_scale =
+      is_float ? facts.full_scale_32f.value_or(1) : facts.full_scale_16u;
   if (!full_scale) {
     throw Uninspectable("the network was given no full_scale_16u, such as 4095, for 16-bit images");
   }
