@@ -1,6 +1,6 @@
 """Fine-tunes MobileNetV2 on the output of `blemish crops`.
 
-blemish crops boards/train -r boards.blemish --out crops
+blemish crops boards/train -r boards.blemish --truth boards/truth --out crops
 python examples/finetune_mobilenet.py crops chips.pt
 python tools/export_onnx.py mobilenetv2_100.ra_in1k chips.onnx --checkpoint chips.pt
 blemish teach boards/train -o boards.blemish --model chips.onnx
@@ -16,6 +16,7 @@ from urllib.parse import unquote
 
 import timm
 import torch
+from torch.utils.data import DataLoader, WeightedRandomSampler
 from torchvision import datasets, transforms
 
 
@@ -24,6 +25,7 @@ def main() -> None:
     parser.add_argument("crops", type=Path)
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("--epochs", type=int, default=10)
+    parser.add_argument("--batches", type=int, default=50, help="in each epoch")
     arguments = parser.parse_args()
     torch.manual_seed(1)
 
@@ -37,7 +39,10 @@ def main() -> None:
         transforms.Normalize(model.pretrained_cfg["mean"], model.pretrained_cfg["std"]),
     ]
     crops = datasets.ImageFolder(arguments.crops / "classes", transforms.Compose(augment))
-    batches = torch.utils.data.DataLoader(crops, min(32, len(crops)), shuffle=True, drop_last=True)
+    # False alarms can outnumber defects a hundred times, so each class is drawn equally often.
+    counts = torch.bincount(torch.tensor(crops.targets))
+    draws = WeightedRandomSampler(1 / counts[crops.targets], 32 * arguments.batches)
+    batches = DataLoader(crops, batch_size=32, sampler=draws)
 
     model.reset_classifier(len(crops.classes))
     optimiser = torch.optim.AdamW(model.parameters())

@@ -59,7 +59,7 @@ def main() -> int:
                 command = [program, "outputs", str(path), engine, *images]
                 run = subprocess.run(command, capture_output=True, check=False)
                 if run.returncode != 0:
-                    print(f"  {engine:12} {run.stderr.decode().strip().splitlines()[-1][:200]}")
+                    print(f"  {engine:12} refused:", *run.stderr.decode()[-300:].split())
                     continue
                 values = torch.frombuffer(bytearray(run.stdout), dtype=torch.float32)
                 error = (values - truth).abs().max().item()

@@ -61,7 +61,15 @@ std::vector<Classification> NetworkClassifier::classify(const Frame& frame,
   }
   std::vector<Classification> results;
   for (std::vector<Tensor>& outputs : model_.run(views)) {
-    results.push_back({predict(std::move(outputs.front().values))});
+    Prediction prediction = predict(std::move(outputs.front().values));
+    // A long, thin scratch fades as it shrinks. The network may name it, but not clear it.
+    const cv::Mat& view = views[results.size()];
+    const cv::Size size = model_.facts().input.size;
+    const double shrink = std::max(1.0 * view.cols / size.width, 1.0 * view.rows / size.height);
+    if (subject_ == Subject::crop && shrink > options_.max_shrink) {
+      prediction.strangeness = std::max(prediction.strangeness, 1.0);
+    }
+    results.push_back({std::move(prediction)});
   }
   return results;
 }

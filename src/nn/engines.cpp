@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <mutex>
@@ -62,7 +63,9 @@ std::shared_ptr<const Backend> Engines::load(const cv::Mat& bytes, const Onnx& n
       loaded = std::make_shared<Shared::Loaded>(
           Shared::Loaded{bytes, shared_->engine.load(network, options_)});
     } catch (const std::exception& failure) {
-      throw InvalidArgument(text(options_.engine, " cannot load the network: ", failure.what()));
+      std::string cause = failure.what();
+      std::ranges::replace(cause, '\n', ' ');
+      throw InvalidArgument(text(options_.engine, " cannot load the network: ", cause));
     }
     require(loaded->backend != nullptr, options_.engine, " made no backend");
     shared_->loaded[bytes.data] = loaded;

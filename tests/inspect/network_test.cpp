@@ -76,6 +76,18 @@ TEST_CASE("A network names candidates or drops them") {
   CHECK(inspector.inspect(spotted(false, true)).verdict == Verdict::fail);
 }
 
+TEST_CASE("A candidate that is shrunk too much is never dropped") {
+  SpotNetwork network;
+  Recipe recipe = network.taught();
+  cv::Mat image = spotted(false, false);
+  image({30, 60, 190, 2}) = 200;
+  const Report report = network.inspector(recipe).inspect(image);
+  REQUIRE(report.defects.size() == 1);
+  CHECK(report.defects[0].class_name == unknown_label);
+  recipe.set("crop_classifier.max_shrink", "8");
+  CHECK(network.inspector(recipe).inspect(image).verdict == Verdict::pass);
+}
+
 TEST_CASE("A network names whole images, unless it was trained on crops") {
   SpotNetwork network;
   Recipe recipe = network.taught(Method::classify);
