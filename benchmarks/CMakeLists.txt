@@ -15,11 +15,15 @@ if(UNIX)
   blemish_add_benchmark(scratch_memory memory)
 endif()
 
-if(TARGET blemish::openvino AND TARGET blemish::onnxruntime AND TARGET blemish::opencv_dnn)
-  find_package(OpenVINO REQUIRED COMPONENTS Runtime)
+if(TARGET blemish::onnxruntime AND TARGET blemish::opencv_dnn)
   find_package(OnnxRuntime REQUIRED)
   find_package(OpenCV REQUIRED COMPONENTS dnn)
-  blemish_add_benchmark(networks networks openvino::runtime OnnxRuntime::OnnxRuntime opencv_dnn)
+  blemish_add_benchmark(networks networks OnnxRuntime::OnnxRuntime opencv_dnn)
+  if(TARGET blemish::openvino)
+    find_package(OpenVINO REQUIRED COMPONENTS Runtime)
+    target_link_libraries(networks PRIVATE openvino::runtime)
+    target_compile_definitions(networks PRIVATE BLEMISH_HAS_OPENVINO)
+  endif()
 endif()
 
 # For the scripts in peers/.

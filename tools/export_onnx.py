@@ -56,7 +56,7 @@ class TransformerMaps(nn.Module):
         vit = self.vit
         patches = vit.patch_embed.proj(image)
         rows, columns = vit.patch_embed.grid_size
-        # timm's own resampling of the positions has no ONNX form.
+        # Unlike timm, this resamples the positions without antialiasing, which opset 17 lacks.
         places = vit.pos_embed[:, -rows * columns :].transpose(1, 2).reshape(1, -1, rows, columns)
         places = interpolate(places, size=patches.shape[2:], mode="bicubic")
         prefix = torch.cat([t for t in (vit.cls_token, vit.reg_token) if t is not None], dim=1)

@@ -4,22 +4,28 @@
 
 #include <memory>
 #include <opencv2/dnn.hpp>
+
+#ifdef BLEMISH_HAS_OPENVINO
 #include <openvino/runtime/core.hpp>
+#endif
 
 namespace bench {
 namespace {
 
+#ifdef BLEMISH_HAS_OPENVINO
 std::function<void()> bare_openvino(std::string_view onnx, blemish::Tensor& input) {
   ov::Core core;
   const ov::Shape shape(input.shape.begin(), input.shape.end());
   const auto model = core.read_model(std::string{onnx}, ov::Tensor{});
   model->reshape(ov::PartialShape{shape});
   ov::InferRequest request = core.compile_model(model, "CPU", ov::inference_num_threads(1),
+                                                ov::hint::enable_cpu_pinning(false),
                                                 ov::hint::inference_precision(ov::element::f32))
                                  .create_infer_request();
   request.set_input_tensor({ov::element::f32, shape, input.values.data()});
   return [request]() mutable { request.infer(); };
 }
+#endif
 
 std::function<void()> bare_onnxruntime(std::string_view onnx, blemish::Tensor& input) {
   static const Ort::Env environment;
@@ -51,7 +57,9 @@ std::function<void()> bare_opencv(std::string_view onnx, blemish::Tensor& input)
 
 std::function<void()> bare_run(const std::string& engine, std::string_view onnx,
                                blemish::Tensor& input) {
+#ifdef BLEMISH_HAS_OPENVINO
   if (engine == "openvino") return bare_openvino(onnx, input);
+#endif
   return engine == "onnxruntime" ? bare_onnxruntime(onnx, input) : bare_opencv(onnx, input);
 }
 

@@ -26,6 +26,19 @@ Placement placement_for(const BackendOptions& options) {
   return found->second;
 }
 
+cv::dnn::Net read_net(std::string_view bytes, const Placement& placement) {
+  using namespace cv::dnn;
+  if (placement.second == DNN_TARGET_CPU) return readNetFromONNX(bytes.data(), bytes.size());
+#if CV_VERSION_MAJOR >= 5  // Its newer engine ignores the device.
+  Net net = readNetFromONNX(bytes.data(), bytes.size(), ENGINE_CLASSIC);
+#else
+  Net net = readNetFromONNX(bytes.data(), bytes.size());
+#endif
+  net.setPreferableBackend(placement.first);
+  net.setPreferableTarget(placement.second);
+  return net;
+}
+
 Tensor tensor_of(const cv::Mat& blob) {
   require(blob.type() == CV_32F && blob.isContinuous(), "an output is not of dense floats");
   TensorShape shape(blob.dims);
@@ -37,10 +50,7 @@ class OpenCvBackend : public Backend {
  public:
   OpenCvBackend(const Onnx& network, const BackendOptions& options)
       : network_(network), nets_([bytes = network.bytes, placement = placement_for(options)] {
-          cv::dnn::Net net = cv::dnn::readNetFromONNX(bytes.data(), bytes.size());
-          net.setPreferableBackend(placement.first);
-          net.setPreferableTarget(placement.second);
-          return net;
+          return read_net(bytes, placement);
         }) {}
 
   [[nodiscard]] std::vector<Tensor> run(std::span<const Tensor> inputs) const override {

@@ -23,7 +23,7 @@ ov::CompiledModel compile(const Onnx& network, const BackendOptions& options) {
       ov::element::f32, ov::element::f16, ov::element::bf16}[static_cast<int>(options.precision)];
   ov::AnyMap properties{ov::hint::inference_precision(precision)};
   if (device == "CPU") {
-    // A stream serves one caller at a time, and sleeps when there is none.
+    // A stream serves one caller at a time, and calling threads are dealt to them in turn.
     const int streams = std::max(cv::getNumberOfCPUs() / options.threads, 1);
     properties.insert({ov::num_streams(streams),
                        ov::inference_num_threads(streams * options.threads),
@@ -64,9 +64,7 @@ class OpenVinoBackend : public Backend {
                            ov::Tensor{ov::element::f32, ov::Shape(shape.begin(), shape.end()),
                                       const_cast<float*>(values.data())});
       }
-      // Unlike `infer`, this takes whichever stream is free, so callers never wait for each other.
-      request.start_async();
-      request.wait();
+      request.infer();  // On this thread. Handing over to a stream's own costs half a millisecond.
       std::vector<Tensor> outputs;
       for (const Port& port : network_.outputs) {
         ov::Tensor output = request.get_tensor(port.name);

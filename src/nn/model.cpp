@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "blemish/core/tiles.hpp"
 #include "blemish/nn/preprocess.hpp"
 #include "nn/stored_sample.hpp"
 

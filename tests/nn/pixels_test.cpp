@@ -19,7 +19,7 @@ double map_difference(const std::vector<FeatureMap>& one, const std::vector<Feat
 }
 
 TEST_CASE("Shrinking keeps the weight of a thin scratch") {
-  // Also where the other axis grows, and in an image so large that it is read in strips.
+  // Also where the other axis grows, and in an image so large that threads share it.
   const int rows = GENERATE(64, 3, 20'000);
   cv::Mat1b image(rows, 64, 200);
   image.col(8) = 100;
@@ -27,6 +27,20 @@ TEST_CASE("Shrinking keeps the weight of a thin scratch") {
   for (int y = 0; y < 8; ++y) {
     CHECK(small(y, 1) == Approx(187.5).margin(0.01));
     CHECK(small(y, 0) == Approx(200).margin(0.01));
+  }
+}
+
+TEST_CASE("Shrinking gives what OpenCV gives on floats") {
+  cv::RNG random(2);
+  for (int trial = 0; trial < 200; ++trial) {
+    const int type = CV_MAKETYPE((std::array{CV_8U, CV_16U, CV_32F}[trial % 3]), 1 + trial % 4);
+    const cv::Mat view =
+        noise_image({50, 50}, type)({3, 2, random.uniform(1, 40), random.uniform(1, 40)});
+    const cv::Size size{random.uniform(0, view.cols) + 1, random.uniform(0, view.rows) + 1};
+    cv::Mat expected;
+    view.convertTo(expected, CV_32F, 0.5);
+    cv::resize(expected, expected, size, 0, 0, cv::INTER_AREA);
+    REQUIRE(cv::norm(shrink(view, size, 0.5), expected, cv::NORM_INF) < 1e-3);
   }
 }
 
@@ -40,6 +54,7 @@ TEST_CASE("Padding keeps proportions") {
 TEST_CASE("A full scale is never guessed") {
   const InputFacts twelve_bits{.size = {2, 2}, .full_scale_16u = 4095};
   CHECK(cv::mean(fit_image(cv::Mat1w(2, 2, 819), twelve_bits))[0] == Approx(0.2));
+  CHECK_NOTHROW(fit_image(cv::Mat1w(2, 2, 65535), {.size = {2, 2}, .full_scale_16u = 65535}));
   CHECK_THROWS_AS(fit_image(cv::Mat1w(2, 2, 819), {.size = {2, 2}}), Uninspectable);
   CHECK_THROWS_AS(fit_image(cv::Mat1w(2, 2, 30'000), twelve_bits), Uninspectable);
   CHECK_THROWS_AS(fit_image(cv::Mat1f(2, 2, 200), twelve_bits), Uninspectable);

@@ -17,7 +17,7 @@ inline void declare(OptionTable& table, NetworkClassifierOptions& options) {
   table.add("min_probability", options.min_probability, {0, 1},
             "What has no class at least this likely is unknown");
   table.add("max_shrink", options.max_shrink, {.min = 1},
-"A candidate that is shrunk more than this for the network is never let pass");
+            "A candidate that is shrunk more than this for the network is never let pass");
 }
 
 /// A trained network with one output: a score for each class. It sees the whole image, or the
