@@ -11,6 +11,7 @@ blemish_add_example(camera_buffer blemish::blemish)
 find_package(xtensor REQUIRED)
 blemish_add_example(features "blemish::blemish;xtensor")
 blemish_add_example(teach_texture blemish::blemish)
+blemish_add_example(grade_shade blemish::blemish)
 if(BLEMISH_IO AND TARGET blemish::opencv_dnn)
   # This one needs a recipe, so the tests of the command line run it.
   find_package(OpenCV REQUIRED COMPONENTS dnn)

@@ -29,6 +29,7 @@ blemish_add_tests(dataset)
 blemish_add_tests(classify)
 blemish_add_tests(synth)
 blemish_add_tests(detect hwy::hwy)
+blemish_add_tests(shade hwy::hwy)
 
 find_package(Boost REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED)

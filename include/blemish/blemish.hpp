@@ -28,6 +28,8 @@
 #include "blemish/segment/local_threshold.hpp"
 #include "blemish/segment/otsu.hpp"
 #include "blemish/segment/part.hpp"
+#include "blemish/shade/grader.hpp"
+#include "blemish/shade/lots.hpp"
 #include "blemish/synth/board.hpp"
 #include "blemish/synth/fabric.hpp"
 #include "blemish/texture/features.hpp"

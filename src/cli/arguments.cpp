@@ -91,8 +91,9 @@ void SampleArguments::declare(CLI::App& app) {
   add_text(app, "--truth", truth, "DIR", "Holds masks (CLASS/NAME_mask.png) or Pascal VOC boxes");
 }
 
-std::vector<Sample> SampleArguments::load() const {
-  std::vector<Sample> samples = load_samples(dir, truth);
+std::vector<Sample> SampleArguments::load(bool as_tiles) const {
+  std::vector<Sample> samples =
+      as_tiles && truth.empty() ? load_tiles(dir) : load_samples(dir, truth);
   drop_overlays(samples, &Sample::name);
   return samples;
 }

@@ -65,8 +65,8 @@ void add_threads(CLI::App& app);
 struct SampleArguments {
   void declare(CLI::App& app);
 
-  /// The samples, without the overlays of earlier runs.
-  [[nodiscard]] std::vector<Sample> load() const;
+  /// The samples, without the overlays of earlier runs. Tiles are laid out more freely.
+  [[nodiscard]] std::vector<Sample> load(bool as_tiles = false) const;
 
   std::string dir{};
   std::string truth{};

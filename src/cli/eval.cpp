@@ -100,7 +100,7 @@ struct EvalCommand {
 
 Status run_evaluation(const RunArguments& arguments, const SampleArguments& source) {
   const Inspector inspector = arguments.inspector();
-  const std::vector<Sample> samples = source.load();
+  const std::vector<Sample> samples = source.load(inspector.recipe().shade.has_value());
   std::vector<std::string> names;
   std::ranges::transform(samples, std::back_inserter(names), &Sample::name);
   OutputFolder out{arguments.out, names, inspector.recipe(), "Evaluation on " + source.dir};
@@ -108,7 +108,10 @@ Status run_evaluation(const RunArguments& arguments, const SampleArguments& sour
   std::size_t index = 0;
   const auto draw = [&](const Sample& sample, const MarkedImage& content, const Report& report) {
     if (content.image.empty()) print_note(report.reason);
-    PageImage image{.name = sample.name, .content = content, .truth = sample.label};
+    PageImage image{.name = sample.name,
+                    .content = content,
+                    .truth = true_name(inspector.recipe(), sample),
+                    .acceptable = is_acceptable(inspector.recipe(), sample)};
     out.add(out.draw(index++, image, report));
   };
   Evaluation evaluation;

@@ -6,6 +6,7 @@
 #include "blemish/io/json.hpp"
 #include "cli/arguments.hpp"
 #include "cli/in_order.hpp"
+#include "cli/lots.hpp"
 #include "cli/output_folder.hpp"
 #include "cli/verb.hpp"
 
@@ -43,10 +44,21 @@ Report read_and_inspect(const Inspector& inspector, const Input& input, cv::Mat&
   }
 }
 
+/// A reason names the label too.
+std::string remark_on(const Report& report) {
+  std::string remark = report.reason.empty() ? report.label : report.reason;
+  if (const std::optional<Shade>& shade = report.shade) {
+    remark += fmt::format("; {}, D {:.2f}", shade->product, shade->difference.d());
+    if (const std::optional<LotChoice>& lot = shade->lot) {
+      remark += lot->number ? text(", lot ", *lot->number) : ", " + lot->reason;
+    }
+  }
+  return remark;
+}
+
 std::string table_row(const Report& report, const std::string& name) {
   const bool judged = report.verdict != Verdict::uninspectable;
-  // A reason names the label too.
-  const std::string& remark = report.reason.empty() ? report.label : report.reason;
+  const std::string remark = remark_on(report);
   return fmt::format("{} {:>7} {:>8}  {}{}{}", verdict_cell(report.verdict),
                      judged ? fmt::format("{:.2f}", report.score) : "-",
                      judged ? fmt::format("{:.1f}", report.times.back().ms) : "-", printable(name),
@@ -56,10 +68,12 @@ std::string table_row(const Report& report, const std::string& name) {
 struct InspectCommand {
   std::vector<std::string> paths;
   RunArguments arguments;
+  LotArguments lot_arguments;
 
   struct Result {
-    Verdict verdict;
-    std::string line;
+    Report report;
+    std::string name;
+    std::string overlay;
     std::optional<PageEntry> entry;
   };
   using Tally = std::map<Verdict, std::size_t>;
@@ -67,11 +81,13 @@ struct InspectCommand {
   void declare(CLI::App& app) {
     app.add_option("PATH", paths, "Images, or folders of them")->type_name("")->required();
     arguments.declare(app);
+    lot_arguments.declare(app);
     app.footer("Exit status: 0 all pass, 1 some fail, 2 an error or an uninspectable image.");
   }
 
   [[nodiscard]] Status run() const {
     const Inspector inspector = arguments.inspector();
+    LotFile lots{lot_arguments, inspector.recipe()};
     const std::vector<Input> inputs = list_inputs(paths);
     std::vector<std::string> names;
     std::ranges::transform(inputs, std::back_inserter(names), &Input::path);
@@ -85,9 +101,12 @@ struct InspectCommand {
           inputs.size(),
           [&](std::size_t index) { return process(inspector, inputs[index], index, out); },
           [&](Result result) {
-            ++tally[result.verdict];
-            out.add(std::move(result.entry));
-            print_raw(result.line);
+            auto& [report, name, overlay, entry] = result;
+            ++tally[report.verdict];
+            lots.sort(report);
+            if (entry && report.shade) entry->update(*report.shade);
+            out.add(std::move(entry));
+            print_raw(arguments.json ? to_json(report, name, overlay) : table_row(report, name));
             report_progress(show_progress, "inspecting", ++done, inputs.size());
           });
       if (!arguments.json) {
@@ -102,12 +121,10 @@ struct InspectCommand {
   [[nodiscard]] Result process(const Inspector& inspector, const Input& input, std::size_t index,
                                const OutputFolder& out) const {
     PageImage image{.name = utf8(input.path)};
-    const Report report = read_and_inspect(inspector, input, image.content.image);
+    Report report = read_and_inspect(inspector, input, image.content.image);
     std::optional<PageEntry> entry = out.draw(index, image, report);
     const std::string overlay = image.overlay.empty() ? "" : utf8(arguments.out / image.overlay);
-    return {report.verdict,
-            arguments.json ? to_json(report, image.name, overlay) : table_row(report, image.name),
-            std::move(entry)};
+    return {std::move(report), image.name, overlay, std::move(entry)};
   }
 
   [[nodiscard]] std::string title() const {

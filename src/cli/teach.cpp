@@ -59,9 +59,10 @@ struct TeachCommand {
   void declare(CLI::App& app) {
     source.declare(app);
     add_text(app, "-o,--output", output, "RECIPE", "The file to write")->required();
-    add_text(app, "-r,--recipe", camera, "RECIPE", "Starts from its calibration and pitch");
+    add_text(app, "-r,--recipe", camera, "RECIPE",
+             "Starts from its calibration and pitch; shade grading is added to all of it");
     add_text(app, "--method", method, "M",
-             "surface, texture or classify; by default it is chosen from the samples");
+             "surface, texture, classify or shade; by default it is chosen from the samples");
     add_text(app, "--backbone", backbone, "ONNX", "A pretrained network to learn from");
     add_text(app, "--model", model, "ONNX", "A trained classifier of candidates or whole images");
     settings.declare(app);
@@ -82,7 +83,10 @@ struct TeachCommand {
     if (!backbone.empty()) options.backbone = ModelFile::read(backbone);
     if (!model.empty()) options.model = ModelFile::read(model);
     OptionTable{options}.set("method", method);
-    if (!camera.empty()) options.start = camera_of(Recipe::load(camera));
+    if (!camera.empty()) {
+      const Recipe base = Recipe::load(camera);
+      options.start = options.method == Method::shade && !base.shade ? base : camera_of(base);
+    }
     options.start = start_for(options.method, options.start);
     for (const auto& [name, value] : settings.changes()) set_for_teaching(options, name, value);
     run_teaching(source, options, output);
@@ -99,8 +103,9 @@ void run_teaching(const SampleArguments& source, const TeachOptions& options,
   require<FileError>(is_directory(folder), "cannot write ", output, ": there is no folder ",
                      utf8(folder));
 
-  const Inspector taught{teach(source.load(), options, show_progress),
-                         options.factories.reading_only()};
+  const Inspector taught{
+      teach(source.load(options.method == Method::shade), options, show_progress),
+      options.factories.reading_only()};
   taught.recipe().save(output);
   for (const std::string& note : taught.recipe().teaching.notes) print_line(note);
   print_line("Wrote " + output);

@@ -14,9 +14,12 @@
 namespace blemish {
 namespace {
 
+std::string trimmed(std::string_view typed) {
+  return boost::trim_copy(std::string{typed}, std::locale::classic());
+}
+
 std::string normalised(std::string_view typed) {
-  const std::locale& classic = std::locale::classic();
-  return boost::to_lower_copy(boost::trim_copy(std::string{typed}, classic), classic);
+  return boost::to_lower_copy(trimmed(typed), std::locale::classic());
 }
 
 template <class Number>
@@ -98,6 +101,39 @@ void OptionTable::add(std::string_view name, std::optional<double>& field, Bound
                       }});
 }
 
+void OptionTable::add(std::string_view name, std::optional<std::string>& field,
+                      std::string_view help) {
+  options_.push_back({std::string{name}, std::string{help}, "auto or a name",
+                      [&field] { return field.value_or("auto"); },
+                      [&field](const std::string& typed) {
+                        if (typed.empty()) return false;
+                        field = normalised(typed) == "auto" ? std::nullopt : std::optional{typed};
+                        return true;
+                      },
+                      true});
+}
+
+void OptionTable::add(std::string_view name, std::optional<cv::Rect>& field,
+                      std::string_view help) {
+  options_.push_back(
+      {std::string{name}, std::string{help}, "none, or x,y,width,height in pixels",
+       [&field] {
+         if (!field) return std::string{"none"};
+         return fmt::format("{},{},{},{}", field->x, field->y, field->width, field->height);
+       },
+       [&field](const std::string& typed) {
+         constexpr Bounds places{0, limits::image_side};
+         const std::size_t middle = typed.find(',', typed.find(',') + 1);
+         cv::Rect box;
+         const bool valid = std::ranges::count(typed, ',') == 3 &&
+                            parse_pair(typed.substr(0, middle), places, box.x, box.y) &&
+                            parse_pair(typed.substr(middle + 1), places, box.width, box.height) &&
+                            !box.empty();
+         if (valid || typed == "none") field = valid ? std::optional{box} : std::nullopt;
+         return valid || typed == "none";
+       }});
+}
+
 void OptionTable::add(std::string_view name, cv::Size& field, std::string_view help) {
   constexpr Bounds sides{1, limits::window_side};
   options_.push_back({std::string{name}, std::string{help},
@@ -152,8 +188,8 @@ void OptionTable::set(std::string_view name, std::string_view value) {
     throw InvalidArgument(fmt::format("unknown setting '{0}{1}'; did you mean '{0}{2}'?", prefix_,
                                       name, nearest_name(name, known)));
   }
-  require(option->parse(normalised(value)), prefix_, option->name, " must be ", option->expected,
-          ", but is '", value, "'");
+  require(option->parse(option->keeps_case ? trimmed(value) : normalised(value)), prefix_,
+          option->name, " must be ", option->expected, ", but is '", value, "'");
 }
 
 void OptionTable::set(const Settings& settings) {

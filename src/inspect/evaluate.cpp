@@ -49,8 +49,8 @@ void count_matches(const Matches& matches, DefectScores& scores) {
 /// Sums trials up to an evaluation.
 class Tally {
  public:
-  Tally(bool has_marks, bool has_labels, const MatchOptions& options)
-      : has_marks_(has_marks), has_labels_(has_labels), options_(options) {}
+  Tally(const Recipe& recipe, bool has_marks, const MatchOptions& options)
+      : recipe_(recipe), has_marks_(has_marks), options_(options) {}
 
   void add(const Sample& sample, const Trial& trial) {
     const Report& report = trial.report;
@@ -60,16 +60,18 @@ class Tally {
     if (trial.taught) result_.taught.push_back(sample.name);
 
     const bool judged = report.verdict != Verdict::uninspectable;
+    const bool acceptable = is_acceptable(recipe_, sample);
     if (judged) {
-      (sample.good() ? good_scores_ : defective_scores_).push_back(report.score);
-      if (!sample.good()) result_.escapes.add(report.verdict == Verdict::pass);
+      (acceptable ? good_scores_ : defective_scores_).push_back(report.score);
+      if (!acceptable) result_.escapes.add(report.verdict == Verdict::pass);
     } else {
       result_.uninspectable.push_back(sample.name);
     }
-    if (sample.good()) result_.false_rejects.add(report.verdict != Verdict::pass);
-    if (has_labels_) {
-      result_.accuracy.add(judged && report.label == sample.label);
-      ++result_.confusion[sample.label][judged ? report.label : text(to_string(report.verdict))];
+    if (acceptable) result_.false_rejects.add(report.verdict != Verdict::pass);
+    if (recipe_.image_classifier || recipe_.shade) {
+      const std::string name = true_name(recipe_, sample);
+      if (!recipe_.shade || names_grade(name)) result_.accuracy.add(judged && report.label == name);
+      ++result_.confusion[name][judged ? report.label : text(to_string(report.verdict))];
     }
 
     if (!has_marks_) return;
@@ -107,8 +109,8 @@ class Tally {
     }
   }
 
+  const Recipe& recipe_;
   bool has_marks_;
-  bool has_labels_;
   MatchOptions options_;
   Evaluation result_;
   std::vector<double> good_scores_;
@@ -134,13 +136,22 @@ std::vector<std::string> Evaluation::warnings() const {
   return sentences;
 }
 
+std::string true_name(const Recipe& recipe, const Sample& sample) {
+  return recipe.shade && sample.good() ? text(to_string(Grade::none)) : sample.label;
+}
+
+bool is_acceptable(const Recipe& recipe, const Sample& sample) {
+  const auto rule = recipe.rules.find(sample.label);
+  return sample.good() || (recipe.shade && sample.label == to_string(Grade::none)) ||
+         (rule != recipe.rules.end() && rule->second.ignore);
+}
+
 Evaluation evaluate(const Inspector& inspector, const std::vector<Sample>& samples,
                     const EvaluateOptions& options, const Progress& progress) {
   require(!samples.empty(), "there are no samples to evaluate");
   const std::vector<std::uint64_t>& fingerprints = inspector.recipe().teaching.fingerprints;
   const std::set<std::uint64_t> taught{fingerprints.begin(), fingerprints.end()};
-  Tally tally{std::ranges::any_of(samples, &Sample::marked),
-              inspector.recipe().image_classifier.has_value(), options.match};
+  Tally tally{inspector.recipe(), std::ranges::any_of(samples, &Sample::marked), options.match};
 
   const std::size_t batch = std::max(cv::getNumThreads(), 1);
   report_progress(progress, "evaluating", 0, samples.size());

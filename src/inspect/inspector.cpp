@@ -7,7 +7,9 @@
 #include "blemish/core/stopwatch.hpp"
 #include "blemish/inspect/prepare.hpp"
 #include "blemish/nn/model.hpp"
+#include "blemish/shade/grader.hpp"
 #include "inspect/classify.hpp"
+#include "inspect/shade.hpp"
 
 namespace blemish {
 namespace {
@@ -51,13 +53,16 @@ bool runs_network(const Recipe& recipe) {
 
 Inspector::Inspector(Recipe recipe, const Factories& factories) : recipe_(std::move(recipe)) {
   validate_options(recipe_.options);
-  require(!recipe_.detectors.empty() || recipe_.image_classifier,
-          "the recipe has no detector and no image classifier, so it would pass every part");
+  require(
+      !recipe_.detectors.empty() || recipe_.image_classifier || recipe_.shade,
+      "the recipe has no detector, image classifier or shade step, so it would pass every part");
   for (const Step& step : recipe_.detectors) detectors_.push_back(factories.make_detector(step));
   if (const auto& step = recipe_.crop_classifier)
     crop_classifier_ = factories.make_classifier(*step);
   if (const auto& step = recipe_.image_classifier)
     image_classifier_ = factories.make_classifier(*step);
+  if (const auto& step = recipe_.shade)
+    shade_ = std::make_shared<ShadeGrader>(ShadeGrader::load(*step));
   if (runs_network(recipe_)) engine_ = factories.engines.description();
   if (!recipe_.rules.empty()) {
     validate_rules(recipe_.rules, recipe_.classes(factories), recipe_.options.pitch.has_value());
@@ -87,6 +92,12 @@ Report Inspector::inspect(const cv::Mat& image) const {
     }
     if (image_classifier_) classify_image(*image_classifier_, frame, recipe_.rules, report);
     if (crop_classifier_ || image_classifier_) finished("classify");
+    if (shade_) {
+      report_shade(shade_->grade(frame, color_space(options, frame.pixels)),
+                   shade_->options().score_at_limit, frame, options.max_defects, report);
+      measure_defects(frame, options.max_defects, report);
+      finished("shade");
+    }
     judge(report, recipe_.rules);
     finished("judge");
   } catch (const Uninspectable& cause) {

@@ -88,6 +88,12 @@ void teach_surface(Lesson& lesson);
 /// Replaces the recipe's texture step with a taught one, and sets the limit.
 void teach_texture(Lesson& lesson);
 
+/// Readies the survey of tiles: there must be a master, and a reference patch is no part.
+void expect_tiles(const std::vector<Sample>& samples, Lesson& lesson);
+
+/// Replaces the recipe's shade step with a taught one.
+void teach_shade(Lesson& lesson);
+
 /// Replaces the recipe's detectors with a classifier of whole images.
 void teach_image_classifier(Lesson& lesson);
 

@@ -6,6 +6,8 @@
 #include <set>
 
 #include "blemish/dataset/sample.hpp"
+#include "blemish/shade/grader.hpp"
+#include "inspect/shade.hpp"
 
 namespace blemish {
 namespace {
@@ -59,6 +61,8 @@ std::vector<Knob> knobs_of(Recipe& recipe, const Factories& given) {
     add_step_knobs(knobs, "crop_classifier", *step, classifier);
   if (auto& step = recipe.image_classifier)
     add_step_knobs(knobs, "image_classifier", *step, classifier);
+  const auto grader = [](const Step& step) { return std::optional{ShadeGrader::load(step)}; };
+  if (auto& step = recipe.shade) add_step_knobs(knobs, "shade", *step, grader);
   for (const std::string& name : recipe.classes(factories))
     add_rule_knobs(knobs, recipe.rules, name);
   return knobs;
@@ -103,6 +107,7 @@ std::vector<std::string> Recipe::classes(const Factories& factories) const {
     for (const Step& step : detectors) add(reading.make_detector(step)->classes());
   }
   if (image_classifier) add(reading.make_classifier(*image_classifier)->classes());
+  if (shade) add(shade_classes());
   for (const std::string_view name : {good_label, unknown_label}) names.erase(std::string{name});
   return {names.begin(), names.end()};
 }

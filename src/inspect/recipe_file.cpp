@@ -5,6 +5,7 @@
 
 #include "blemish/core/files.hpp"
 #include "blemish/inspect/recipe.hpp"
+#include "blemish/shade/grader.hpp"
 #include "inspect/camera_steps.hpp"
 #include "inspect/container.hpp"
 
@@ -105,6 +106,9 @@ json encode_recipe(const Recipe& recipe, const Factories& factories) {
       stored[key] = encode_step(*step, factories.make_classifier(*step)->settings());
     }
   }
+  if (const std::optional<Step>& step = recipe.shade) {
+    stored["shade"] = encode_step(*step, ShadeGrader::load(*step).settings());
+  }
   for (const auto& [name, rule] : recipe.rules) stored["rules"][name] = encode_options(rule);
   return stored;
 }
@@ -121,6 +125,7 @@ Recipe decode_recipe(const json& stored) {
   for (const auto& [key, member] : classifier_keys) {
     if (stored.contains(key)) recipe.*member = decode_step(stored[key]);
   }
+  if (stored.contains("shade")) recipe.shade = decode_step(stored["shade"]);
   for (const auto& [name, rule] : stored.at("rules").get_ref<const json::object_t&>()) {
     OptionTable{recipe.rules[name], "rules." + name + "."}.set(rule.get<Settings>());
   }

@@ -48,7 +48,7 @@ Background usual_background(const std::vector<Sample>& samples, const Lesson& le
   return votes < 0 ? Background::none : Background::automatic;
 }
 
-Scenes read_samples(const std::vector<Sample>& samples, bool all_are_typical,
+Scenes read_samples(const std::vector<Sample>& samples, Typical typical,
                     const InspectOptions& options, Lesson& lesson) {
   Scenes scenes;
   std::map<std::uint64_t, const Sample*> seen;
@@ -60,12 +60,13 @@ Scenes read_samples(const std::vector<Sample>& samples, bool all_are_typical,
     if (is_new) lesson.recipe.teaching.fingerprints.push_back(first->first);
     try {
       const Sample* const twin = first->second;
-      if (!sample.good() && std::erase(lesson.good, twin) > 0) {
+      const bool may_repeat = typical == Typical::tiles && !(sample.good() && twin->good());
+      if (!may_repeat && !sample.good() && std::erase(lesson.good, twin) > 0) {
         lesson.note(fmt::format("{} was left out: it repeats {}.", twin->name, sample.name));
-      } else {
+      } else if (!may_repeat) {
         require<Uninspectable>(is_new, "it repeats ", twin->name);
       }
-      if (sample.good() || all_are_typical)
+      if (sample.good() || typical != Typical::good)
         scenes.add(prepare_frame(image, options), options.exposure);
       (sample.good() ? lesson.good : lesson.defective).push_back(&sample);
     } catch (const Uninspectable& cause) {
@@ -145,7 +146,8 @@ double strongest_octave(const Frame& frame) {
 
 }  // namespace
 
-void survey_samples(const std::vector<Sample>& samples, bool all_are_typical, Lesson& lesson) {
+void survey_samples(const std::vector<Sample>& samples, Typical typical, Lesson& lesson) {
+  const bool all_are_typical = typical != Typical::good;
   InspectOptions& options = lesson.recipe.options;
   if (all_are_typical && options.part.background == Background::automatic) {
     options.part.background = usual_background(samples, lesson);
@@ -156,14 +158,22 @@ void survey_samples(const std::vector<Sample>& samples, bool all_are_typical, Le
   }
   // The look of a class may include clipped pixels, but a frame that is nearly all white has none.
   const double usual_saturated = options.exposure.max_saturated;
-  const bool learn_clipping = all_are_typical && usual_saturated == ExposureOptions{}.max_saturated;
+  const bool learn_clipping =
+      typical == Typical::all && usual_saturated == ExposureOptions{}.max_saturated;
   if (learn_clipping) options.exposure.max_saturated = 0.8;
 
-  const Scenes scenes = read_samples(samples, all_are_typical, options, lesson);
+  const Scenes scenes = read_samples(samples, typical, options, lesson);
   const std::vector<std::string>& left_out = lesson.recipe.teaching.notes;
   const std::size_t usable = lesson.good.size() + (all_are_typical ? lesson.defective.size() : 0);
-  require(usable >= 2, "teaching needs at least 2 ", all_are_typical ? "images" : "good images",
-          ", but has ", usable, left_out.empty() ? "" : ". " + left_out.front());
+  const std::string cause = left_out.empty() ? "" : ". " + left_out.front();
+  if (typical == Typical::tiles) {
+    require(!lesson.good.empty(), "no master tile can be inspected", cause);
+    // A guess that changed from image to image would change their colours.
+    if (scenes.full_scale != 255) options.exposure.full_scale = scenes.full_scale;
+  } else {
+    require(usable >= 2, "teaching needs at least 2 ", all_are_typical ? "images" : "good images",
+            ", but has ", usable, cause);
+  }
   if (learn_clipping && !lesson.good.empty()) {
     options.exposure.max_saturated =
         std::max(usual_saturated, std::min(1.5 * scenes.saturated, 0.8));

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "blemish/inspect/inspector.hpp"
+#include "blemish/shade/grader.hpp"
 #include "inspect/lesson.hpp"
 #include "inspect/networks.hpp"
 #include "inspect/survey.hpp"
@@ -23,6 +24,7 @@ Recipe checked_start(Recipe start, const std::set<std::string>& labels,
       Inspector{start, factories.reading_only()}.recipe().classes(factories);
   std::ranges::remove_copy(labels, std::back_inserter(classes), good_label);
   validate_rules(rules, classes, start.options.pitch.has_value());
+  if (start.shade) return start;
   start.teaching = {};
   start.image_classifier.reset();
   start.crop_classifier.reset();
@@ -89,6 +91,11 @@ std::vector<int> teach_best_detector(Lesson& lesson) {
   return fewer;
 }
 
+bool are_grades(std::set<std::string> labels) {
+  return labels.erase(std::string{good_label}) > 0 && !labels.empty() &&
+         std::ranges::all_of(labels, names_grade);
+}
+
 }  // namespace
 
 Recipe start_for(Method method, Recipe start) {
@@ -96,7 +103,22 @@ Recipe start_for(Method method, Recipe start) {
       start.detectors[0].type == "surface") {
     start.detectors = {Step{.type = "texture"}};
   }
+  if (method == Method::shade) {
+    if (start.teaching.fingerprints.empty()) {
+      std::erase_if(start.detectors, [](const Step& step) { return step.type == "surface"; });
+    }
+    if (!start.shade) start.shade = Step{.type = ShadeGrader::type};
+  } else if (start.shade) {
+    start.shade.reset();
+    if (start.detectors.empty())
+      start.detectors = {Step{.type = method == Method::texture ? "texture" : "surface"}};
+  }
   return start;
+}
+
+Recipe start_for(Method method) {
+  const Recipe untaught;
+  return start_for(method, untaught);
 }
 
 Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options,
@@ -105,10 +127,12 @@ Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options,
   OptionTable{checked}.validate();
   std::set<std::string> labels;
   for (const Sample& sample : samples) labels.insert(sample.label);
+  const Method method =
+      options.method == Method::automatic && are_grades(labels) ? Method::shade : options.method;
   Lesson lesson{
       .good = {},
       .defective = {},
-      .recipe = checked_start(start_for(options.method, options.start), labels, options.factories),
+      .recipe = checked_start(start_for(method, options.start), labels, options.factories),
       .false_reject_rate = options.false_reject_rate,
       .progress = progress,
       .factories = options.factories};
@@ -117,9 +141,15 @@ Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options,
   const bool automatic = options.method == Method::automatic;
   const bool only_classes = labels.size() >= 2 && std::ranges::none_of(samples, &Sample::good);
   const bool classify = automatic ? only_classes : options.method == Method::classify;
-  survey_samples(samples, classify, lesson);
+  const bool shade = method == Method::shade;
+  if (shade) expect_tiles(samples, lesson);
+  survey_samples(samples, shade ? Typical::tiles : classify ? Typical::all : Typical::good, lesson);
   scale_networks(lesson);
-  if (classify && lesson.model) {
+  if (shade) {
+    if (method != options.method)
+      lesson.note("Taught shade grading, because the folders are named after its grades.");
+    teach_shade(lesson);
+  } else if (classify && lesson.model) {
     add_network_classifier(Subject::image, *lesson.model, lesson);
   } else if (classify) {
     lesson.note(fmt::format("Taught the texture classifier from {} whole images{}.",

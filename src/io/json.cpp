@@ -54,6 +54,32 @@ Json detail::defect_json(const Defect& defect, bool has_pitch) {
   return tree;
 }
 
+Json detail::shade_json(const Shade& shade) {
+  const ShadeDifference& difference = shade.difference;
+  const auto lab = [](const Lab& color) {
+    return Json{rounded(color.l), rounded(color.a), rounded(color.b)};
+  };
+  Json tree{{"product", shade.product},
+            {"d", difference.d()},
+            {"dc", rounded(difference.dc)},
+            {"dt", rounded(difference.dt())},
+            {"slight_limit", shade.limits.shade.slight},
+            {"large_limit", shade.limits.shade.large},
+            {"noise_floor", rounded(shade.noise_floor)},
+            {"lab", lab(difference.color)},
+            {"master_lab", lab(difference.master)},
+            {"lighter", rounded(difference.color.l - difference.master.l)},
+            {"redder", rounded(difference.color.a - difference.master.a)},
+            {"yellower", rounded(difference.color.b - difference.master.b)},
+            {"unevenness", rounded(shade.unevenness)},
+            {"same_face", difference.same_face}};
+  if (const std::optional<LotChoice>& lot = shade.lot) {
+    tree["lot"] = lot->number ? Json(*lot->number) : Json{};
+    if (!lot->number) tree["lot_reason"] = lot->reason;
+  }
+  return tree;
+}
+
 Json detail::figures_json(const Evaluation& evaluation) {
   Json tree{{"escapes", rate_json(evaluation.escapes)},
             {"false_rejects", rate_json(evaluation.false_rejects)},
@@ -94,6 +120,7 @@ std::string to_json(const Report& report, std::string_view image, std::string_vi
   for (const auto& [name, share] : report.probabilities)
     tree["probabilities"][name] = rounded(share);
   if (!report.engine.empty()) tree["engine"] = report.engine;
+  if (report.shade) tree["shade"] = detail::shade_json(*report.shade);
   tree["ms"] = {{"total", 0.0}};
   for (const StageTime& time : report.times) tree["ms"][time.stage] = rounded(time.ms);
   tree["defects"] = defects_json(report.defects, report.pitch.has_value());

@@ -12,6 +12,8 @@ using Json = nlohmann::ordered_json;
 
 [[nodiscard]] Json defect_json(const Defect& defect, bool has_pitch);
 
+[[nodiscard]] Json shade_json(const Shade& shade);
+
 /// An evaluation without its outcomes.
 [[nodiscard]] Json figures_json(const Evaluation& evaluation);
 

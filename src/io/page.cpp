@@ -51,7 +51,7 @@ std::string relative_url(const std::filesystem::path& path) {
 std::string mistake(const PageImage& image, const Report& report) {
   if (image.truth.empty() || image.content.image.empty()) return {};
   const bool passed = report.verdict == Verdict::pass;
-  if (passed != (image.truth == good_label)) return passed ? "escape" : "false reject";
+  if (passed != image.acceptable) return passed ? "escape" : "false reject";
   return report.label.empty() || report.label == image.truth ? "" : "misnamed";
 }
 
@@ -59,6 +59,20 @@ int severity(const PageImage& image, const Report& report) {
   if (!mistake(image, report).empty()) return report.verdict == Verdict::pass ? 4 : 3;
   if (report.verdict == Verdict::uninspectable) return 2;
   return report.verdict == Verdict::fail ? 1 : 0;
+}
+
+Json swatches_tree(const Shade& shade) {
+  const auto levels = [](const Lab& color) {
+    const auto level = [](double light) {
+      return cv::saturate_cast<std::uint8_t>(255 * linear_to_srgb(light));
+    };
+    const auto [red, green, blue] = to_rgb(color);
+    return Json{level(red), level(green), level(blue)};
+  };
+  Json tree = detail::shade_json(shade);
+  tree["rgb"] = levels(shade.difference.color);
+  tree["master_rgb"] = levels(shade.difference.master);
+  return tree;
 }
 
 Json summary_tree(const PageImage& image, const Report& report) {
@@ -72,7 +86,9 @@ Json summary_tree(const PageImage& image, const Report& report) {
           {"classes", classes},
           {"tolerated", report.tolerated.size()},
           {"truth", image.truth},
+          {"acceptable", image.acceptable},
           {"label", report.label},
+          {"shade", report.shade ? swatches_tree(*report.shade) : Json{}},
           {"mistake", mistake(image, report)},
           {"overlay", relative_url(image.overlay)}};
 }
@@ -107,6 +123,12 @@ PageEntry::PageEntry(const PageImage& image, const Report& report)
       summary_json_(embedded(summary_tree(image, report))),
       details_json_(
           embedded(image.content.image.empty() ? Json{} : details_tree(image.content, report))) {}
+
+void PageEntry::update(const Shade& shade) {
+  Json summary = Json::parse(summary_json_);
+  summary["shade"] = swatches_tree(shade);
+  summary_json_ = embedded(summary);
+}
 
 Page::Page(const Recipe& recipe, PageOptions options, const Factories& factories)
     : options_(std::move(options)) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "blemish/io/image.hpp"
+#include "blemish/shade/shade.hpp"
 #include "io/labels.hpp"
 #include "io/paths.hpp"
 
@@ -150,6 +151,10 @@ std::vector<fs::path> class_folders(const fs::path& dir, const fs::path& truth_d
       require<FileError>(!not_classes.contains(lower_case(entry.filename())), utf8(entry),
                          ": this is no class of defect; name a folder that holds good/ and a "
                          "folder for each class, or images/ and labels/");
+      const auto nested = entry_named(entry, good_label);
+      require<FileError>(!nested || means_good(utf8(entry.filename())), utf8(entry),
+                         ": this is no class of defect, since it holds good/; name this folder "
+                         "itself or, to grade several products, use the method shade");
       folders.push_back(entry);
     }
   }
@@ -192,6 +197,34 @@ std::vector<Sample> load_class_folders(const fs::path& dir, const fs::path& trut
 
 }  // namespace
 }  // namespace io
+
+std::vector<Sample> load_tiles(const std::filesystem::path& dir) {
+  namespace fs = std::filesystem;
+  const auto is_good = [](const fs::path& name) { return means_good(utf8(name)); };
+  std::map<fs::path, fs::path> folders;  // Of each image, from `dir`.
+  std::set<fs::path> products;
+  for (const fs::path& image : list_images(dir)) {
+    fs::path& folder = folders[image];
+    for (const fs::path& name : image.lexically_relative(dir).parent_path()) {
+      if (is_good(name)) products.insert(folder);
+      folder /= name;
+      if (is_good(name)) break;
+    }
+  }
+  std::vector<Sample> samples;
+  for (const auto& [image, folder] : folders) {
+    const bool loose = folder.empty() || products.contains(folder);
+    std::string label = loose ? "production" : utf8(folder.filename());
+    if (names_grade(io::lower_case(label))) label = io::lower_case(label);
+    fs::path product = folder;
+    while (!product.empty() && !products.contains(product)) product = product.parent_path();
+    samples.push_back(
+        io::file_sample(image, is_good(label) ? std::string{good_label} : label, false));
+    const std::u8string name = product.generic_u8string();
+    samples.back().product = {name.begin(), name.end()};
+  }
+  return samples;
+}
 
 std::vector<Sample> load_samples(const std::filesystem::path& dir,
                                  const std::filesystem::path& truth_dir) try {

@@ -8,7 +8,7 @@
 
 namespace blemish {
 
-std::optional<Conveyor> find_conveyor(const cv::Mat& grey) {
+std::optional<Conveyor> find_conveyor(const cv::Mat& grey, const cv::Rect& ignored) {
   constexpr int thumbnail_side = 128;
   if (std::min(grey.cols, grey.rows) < 16) return std::nullopt;
   // The corners map to each other, so that even a thin strip of conveyor is seen.
@@ -23,8 +23,13 @@ std::optional<Conveyor> find_conveyor(const cv::Mat& grey) {
   cv::Mat1f thumbnail;
   cv::medianBlur(sampled, thumbnail, 3);
 
-  const Region all{bounds(thumbnail)};
-  const Region dark = otsu_threshold(thumbnail, Polarity::dark);
+  const auto shrunk = [&](cv::Point pixel) {
+    return cv::Point{pixel.x * sampled.cols / grey.cols, pixel.y * sampled.rows / grey.rows};
+  };
+  const cv::Rect hidden =
+      ignored.empty() ? ignored : grown({shrunk(ignored.tl()), shrunk(ignored.br())}, 1);
+  const Region all = Region{bounds(thumbnail)} - Region{hidden};
+  const Region dark = otsu_threshold(thumbnail, Polarity::dark, all);
   if (dark == all) return std::nullopt;
   const auto share = [](const Region& some, const Region& of) {
     return static_cast<double>((some & of).area_px()) / static_cast<double>(of.area_px());
@@ -40,7 +45,7 @@ std::optional<Conveyor> find_conveyor(const cv::Mat& grey) {
   if (share(dual_threshold(thumbnail, {middle - gap, middle + gap}), all) > 0.05)
     return std::nullopt;
 
-  const Region border = boundary(all);
+  const Region border = boundary(Region{bounds(thumbnail)}) & all;
   const bool darker = share(dark, border) >= share(dark, all) - 0.05;
   const Region conveyor = darker ? dark : all - dark;
   if (share(conveyor, border) < 0.2) return std::nullopt;

@@ -16,6 +16,6 @@ struct Conveyor {
 };
 
 /// Looks, in a thumbnail, for two distinct grey levels of which one keeps to the image's border.
-[[nodiscard]] std::optional<Conveyor> find_conveyor(const cv::Mat& grey);
+[[nodiscard]] std::optional<Conveyor> find_conveyor(const cv::Mat& grey, const cv::Rect& ignored);
 
 }  // namespace blemish

@@ -20,9 +20,10 @@ struct Body {
   int rivals = 0;
 };
 
-Body find_body(const cv::Mat& grey, const Conveyor& conveyor) {
-  const std::vector<Region> pieces =
+Body find_body(const cv::Mat& grey, const Conveyor& conveyor, const Region& ignored) {
+  std::vector<Region> pieces =
       connected_components(opening(dual_threshold(grey, conveyor.part_levels), rectangle({3, 3})));
+  std::erase_if(pieces, [&](const Region& piece) { return overlap(piece, ignored); });
   if (pieces.empty()) return {};
   const Region& largest = *std::ranges::max_element(pieces, {}, &Region::area_px);
   const auto in_full_view = [&](const Region& piece) {
@@ -81,17 +82,19 @@ bool is_plausible(const Conveyor& conveyor) {
 Part locate_part(const cv::Mat& grey, const PartOptions& options) {
   validate_grey(grey);
   const cv::Rect frame = bounds(grey);
+  const Region ignored{options.ignore.value_or(cv::Rect{}) & frame};
+  require(ignored.area_px() * 2 < frame.area(), "part.ignore covers half of the image or more");
   const auto whole_frame = [&] {
     require<Uninspectable>(options.background != Background::conveyor,
                            "no part stands out from the conveyor");
-    return Part{.region = Region{frame}};
+    return Part{.region = ignored.empty() ? Region{frame} : Region{frame} - ignored};
   };
   if (options.background == Background::none) return whole_frame();
   const bool assumed = options.background == Background::automatic;
-  const std::optional<Conveyor> conveyor = find_conveyor(grey);
+  const std::optional<Conveyor> conveyor = find_conveyor(grey, ignored.box());
   if (!conveyor || (assumed && !is_plausible(*conveyor))) return whole_frame();
 
-  const Body body = find_body(grey, *conveyor);
+  const Body body = find_body(grey, *conveyor, ignored);
   if (body.region.area_px() * 100 < frame.area()) return whole_frame();
   const auto ideal = fit_outline(body.region, frame, options.shape);
   // Only strong contrast, or two straight sides, tell a conveyor from a stain.

@@ -178,6 +178,7 @@ TEST_CASE("the demo leaves a report, and a recipe that fails its chipped boards"
   CHECK_THAT(demo.out + demo.err, mentions("here/index.html"));
   CHECK_THAT(shell.blemish("inspect -r here/boards.blemish here/boards/test/chip").out,
              mentions("0 pass, 3 fail"));
+  CHECK_THAT(demo.out + demo.err, mentions("18/18") && mentions("here/shades/index.html"));
 }
 
 }  // namespace

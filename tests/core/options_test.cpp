@@ -15,6 +15,8 @@ struct Knobs {
   cv::Size window{7, 7};
   std::optional<Pitch> pitch;
   Side side = Side::left;
+  std::optional<std::string> name{};
+  std::optional<cv::Rect> box{};
 };
 
 void declare(OptionTable& table, Knobs& knobs) {
@@ -25,10 +27,13 @@ void declare(OptionTable& table, Knobs& knobs) {
   table.add("window", knobs.window, "");
   table.add("pitch", knobs.pitch, "");
   table.add("side", knobs.side, {"left", "right"}, "");
+  table.add("name", knobs.name, "");
+  table.add("box", knobs.box, "");
 }
 
 TEST_CASE("options survive the trip through text exactly") {
-  Knobs from{true, 9, 1.0 / 3, 1e-7, {31, 15}, Pitch{1, 2}, Side::right};
+  Knobs from{
+      true, 9, 1.0 / 3, 1e-7, {31, 15}, Pitch{1, 2}, Side::right, "Öl A", cv::Rect{0, 2, 3, 4}};
   Knobs to;
   OptionTable{to}.set(OptionTable{from}.values());
   CHECK(to.on);
@@ -38,6 +43,11 @@ TEST_CASE("options survive the trip through text exactly") {
   CHECK(to.window == cv::Size{31, 15});
   CHECK(to.pitch == Pitch{1, 2});
   CHECK(to.side == Side::right);
+  CHECK(to.name == "Öl A");
+  CHECK(to.box == cv::Rect{0, 2, 3, 4});
+  for (const char* box : {"1,2,3", "1,2,0,4", "1,2,3,4,5", "-1,2,3,4", ""}) {
+    CHECK_THROWS_WITH(OptionTable{to}.set("box", box), mentions("x,y,width,height"));
+  }
 }
 
 TEST_CASE("options take text as people type it") {

@@ -44,6 +44,10 @@ class OptionTable {
   void add(std::string_view name, double& field, Bounds bounds, std::string_view help);
   void add(std::string_view name, std::optional<double>& field, Bounds bounds,
            std::string_view help);
+  /// A name, whose letter case is kept.
+  void add(std::string_view name, std::optional<std::string>& field, std::string_view help);
+  /// A box, typed "x,y,width,height", or "none".
+  void add(std::string_view name, std::optional<cv::Rect>& field, std::string_view help);
   /// A window, typed "31" or "31x15".
   void add(std::string_view name, cv::Size& field, std::string_view help);
   /// A pitch, typed "0.2" or "0.2,0.14".
@@ -76,6 +80,7 @@ class OptionTable {
     std::string expected;  ///< Completes "... must be".
     std::function<std::string()> print;
     std::function<bool(const std::string&)> parse;
+    bool keeps_case = false;
   };
 
   void add_choice(std::string_view name, const std::vector<std::string>& words,

@@ -33,6 +33,7 @@ struct Sample {
   std::string label;                  ///< `good_label`, or the class of the whole image.
   std::function<MarkedImage()> load;  ///< Safe to call from any thread.
   bool marked = false;                ///< Whether `load` gives marks.
+  std::string product{};              ///< Of a tile, where one recipe grades several.
 
   [[nodiscard]] bool good() const { return label == good_label; }
 };

@@ -66,6 +66,13 @@ struct EvaluateOptions {
   std::function<void(const Sample&, const MarkedImage&, const Report&)> on_result{};
 };
 
+/// The name that a recipe ought to give a sample: its label, but a good tile has the grade "none".
+[[nodiscard]] std::string true_name(const Recipe& recipe, const Sample& sample);
+
+/// Whether a sample ought to pass: it is good, or of a class that a rule ignores. The figures count
+/// all such as good.
+[[nodiscard]] bool is_acceptable(const Recipe& recipe, const Sample& sample);
+
 /// Inspects the samples in parallel, holding a few images at a time, and compares the reports with
 /// their labels and marks.
 [[nodiscard]] Evaluation evaluate(const Inspector& inspector, const std::vector<Sample>& samples,

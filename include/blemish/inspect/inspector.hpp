@@ -10,6 +10,8 @@
 
 namespace blemish {
 
+class ShadeGrader;
+
 /// Runs a recipe. It never changes, so any number of threads may share one.
 class Inspector {
  public:
@@ -29,6 +31,7 @@ class Inspector {
   std::vector<std::shared_ptr<const Detector>> detectors_;
   std::shared_ptr<const Classifier> crop_classifier_;
   std::shared_ptr<const Classifier> image_classifier_;
+  std::shared_ptr<const ShadeGrader> shade_;
 };
 
 }  // namespace blemish

@@ -47,6 +47,8 @@ inline void declare(OptionTable& table, InspectOptions& options) {
             "What surrounds the surface; with conveyor, a missing part is uninspectable");
   table.add("part.shape", options.part.shape, {"auto", "rectangle", "ellipse", "convex"},
             "The ideal outline, against which chips are found");
+  table.add("part.ignore", options.part.ignore,
+            "A box that is never of the part, nor is what reaches into it on the conveyor");
   table.add("part.area_px", options.part_area_px, {.min = 1},
             "The area of a whole part; auto allows any");
   table.add("part.area_tolerance", options.part_area_tolerance, {0, 1},

@@ -26,6 +26,7 @@ struct Recipe {
   std::vector<Step> detectors{Step{.type = "surface"}};
   std::optional<Step> crop_classifier{};   ///< Names what the detectors find.
   std::optional<Step> image_classifier{};  ///< Names the whole part. It needs no detector.
+  std::optional<Step> shade{};  ///< Grades the part's shade. It needs no detector either.
   Rules rules{};
   TeachingRecord teaching{};
 

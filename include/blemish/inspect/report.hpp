@@ -9,6 +9,7 @@
 
 #include "blemish/detect/detector.hpp"
 #include "blemish/region/measure.hpp"
+#include "blemish/shade/shade.hpp"
 
 namespace blemish {
 
@@ -43,13 +44,14 @@ struct Report {
   std::string reason{};  ///< Why the image did not pass; empty if it did.
   double score = 0;      ///< Rises with the evidence of a defect, also below the limit.
   double limit = 0;
-  /// The class of the whole part; empty if the recipe gives none. Unless it is "good", the part is
-  /// also among the defects, tolerated or not.
+  /// The class of the whole part; empty if the recipe gives none. Unless it is "good", or the
+  /// grade "none", the part is also among the defects, tolerated or not.
   std::string label{};
   std::map<std::string, double> probabilities{};  ///< Of each label; empty if that is "unknown".
   std::vector<Defect> defects{};                  ///< Strongest first.
   std::vector<Defect> tolerated{};  ///< Found, but allowed by a rule, or a false alarm.
   bool truncated = false;           ///< There were more than `max_defects`.
+  std::optional<Shade> shade{};     ///< If the recipe grades it.
   Region part{};
   std::optional<Pitch> pitch{};  ///< Without one, the measures' millimetres are pixels.
   ScoreMap map{};

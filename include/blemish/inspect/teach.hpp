@@ -10,7 +10,7 @@
 
 namespace blemish {
 
-enum class Method { automatic, surface, texture, classify };
+enum class Method { automatic, surface, texture, classify, shade };
 
 struct TeachOptions {
   Method method = Method::automatic;
@@ -24,20 +24,23 @@ struct TeachOptions {
 };
 
 inline void declare(OptionTable& table, TeachOptions& options) {
-  table.add("method", options.method, {"auto", "surface", "texture", "classify"},
+  table.add("method", options.method, {"auto", "surface", "texture", "classify", "shade"},
             "What to teach; auto chooses from the samples");
   table.add("false_reject_rate", options.false_reject_rate, {1e-6, 0.5},
             "The share of good parts that may be rejected");
 }
 
-/// `start`, with the method's untaught detector in place of the default one, so that `Recipe::set`
-/// takes that detector's settings.
-[[nodiscard]] Recipe start_for(Method method, Recipe start = {});
+/// `start`, with the method's untaught step in place of the default detector, so that
+/// `Recipe::set` takes that step's settings.
+[[nodiscard]] Recipe start_for(Method method, Recipe start);
+[[nodiscard]] Recipe start_for(Method method);
 
 /// A detector learns from at least two good samples, and takes its limit from their scores, each
 /// under a model that was taught without it. Marked defects refine it, and teach a classifier of
 /// its candidates if cross-validation shows that this helps. `Method::classify` instead names whole
-/// images, from at least two of each class, and needs no good ones. `teaching.notes` says what was
+/// images, from at least two of each class, and needs no good ones. `Method::shade` takes the good
+/// samples as masters, fits its limits to all the others, and keeps the steps that `start` was
+/// taught. `teaching.notes` says what was
 /// chosen and why, and what so many samples can show.
 [[nodiscard]] Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options = {},
                            const Progress& progress = {});

@@ -17,6 +17,7 @@ struct PageImage {
   std::string name;
   MarkedImage content{};            ///< Its image is empty if the file could not be read.
   std::string truth{};              ///< Its label, if that is known.
+  bool acceptable = false;          ///< Whether a part with that label ought to pass.
   std::filesystem::path overlay{};  ///< A file to link to, relative to the page.
 };
 
@@ -25,6 +26,9 @@ struct PageImage {
 class PageEntry {
  public:
   PageEntry(const PageImage& image, const Report& report);
+
+  /// Shows a shade that has since been given its lot.
+  void update(const Shade& shade);
 
  private:
   friend class Page;

@@ -19,4 +19,9 @@ namespace blemish {
 [[nodiscard]] std::vector<Sample> load_samples(const std::filesystem::path& dir,
                                                const std::filesystem::path& truth_dir = {});
 
+/// Lists all the images of a folder for shade grading. Those in `good/` (or `OK/`) are masters. If
+/// that lies deeper, as `PRODUCT/good`, its path names the product of all the images beside it. The
+/// others are labelled by their own folder, or as "production" if they lie loose.
+[[nodiscard]] std::vector<Sample> load_tiles(const std::filesystem::path& dir);
+
 }  // namespace blemish

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <opencv2/core.hpp>
+#include <optional>
 
 #include "blemish/region/frame.hpp"
 
@@ -24,6 +25,8 @@ enum class Shape {
 struct PartOptions {
   Background background = Background::automatic;
   Shape shape = Shape::automatic;
+  /// Never of the part, and nor is anything on the conveyor that reaches into it.
+  std::optional<cv::Rect> ignore{};
 };
 
 /// Finds the part in a grey image and fits its ideal outline. The conveyor may be darker or lighter

@@ -1,8 +1,9 @@
 # Joins the page's HTML, CSS and JavaScript into one string in page_template.hpp.
-foreach(kind css js html)
-  set(source ${CMAKE_CURRENT_LIST_DIR}/page.${kind})
+foreach(name page.css shade.js page.js page.html)
+  set(source ${CMAKE_CURRENT_LIST_DIR}/${name})
+  string(MAKE_C_IDENTIFIER ${name} variable)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
-  file(READ ${source} page_${kind})
+  file(READ ${source} ${variable})
 endforeach()
 string(CONFIGURE "${page_html}" page @ONLY)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/page_template.hpp.in generated/page_template.hpp @ONLY)

@@ -1,5 +1,3 @@
-"use strict";
-
 // Text from the data only ever enters the page as a text node or an attribute's value.
 
 const byId = (id) => document.getElementById(id);
@@ -84,7 +82,7 @@ function showEvaluation() {
 function showHistogram() {
   const scored = images.filter((image) => image.verdict !== "uninspectable" && image.score !== null);
   const groups = evaluation ? ["good", "defective"] : ["pass", "fail"];
-  const groupOf = (image) => (evaluation ? +(image.truth !== "good") : +(image.verdict === "fail"));
+  const groupOf = (image) => (evaluation ? +!image.acceptable : +(image.verdict === "fail"));
   const octaveOf = (image) => Math.max(-5, Math.min(10, Math.log2(Math.max(image.score, 0) / recipe.limit)));
   const low = Math.floor(scored.reduce((least, image) => Math.min(least, octaveOf(image)), -1));
   const high = Math.ceil(scored.reduce((most, image) => Math.max(most, octaveOf(image)), 1));
@@ -168,6 +166,7 @@ function card(image) {
       html("span", { class: "note" }, facts.filter(Boolean).join(" · "),
         image.overlay && [" · ", html("a", { href: image.overlay }, "full size")])),
     image.reason && html("p", {}, image.reason),
+    image.shade && shadeFacts(image),
     image.details && findings(image),
     image.details === undefined && html("p", { class: "note" }, "To keep this page small, only worse images have pictures here."));
 }
@@ -202,6 +201,7 @@ function offer(select, choices) {
 
 showSummary();
 if (evaluation) showEvaluation();
+showShades();
 showHistogram();
 offer(filters.verdict, [...verdicts, ...images.map((image) => image.mistake)]);
 offer(filters.kind, [...showClasses(), ...images.map((image) => image.truth)].sort());

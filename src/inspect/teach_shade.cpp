@@ -1,0 +1,199 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+
+#include "blemish/inspect/prepare.hpp"
+#include "blemish/shade/grader.hpp"
+#include "inspect/lesson.hpp"
+#include "inspect/shade.hpp"
+
+namespace blemish {
+namespace {
+
+constexpr auto unnamed_product = "tile";
+
+/// Products in one folder, CLASS/PRODUCT, share their limits.
+std::string texture_class(const std::string& product) {
+  return product.substr(0, product.rfind('/'));
+}
+
+/// The grader so far, which reads every tile as it will on the line.
+class ShadeLesson {
+ public:
+  explicit ShadeLesson(Lesson& lesson)
+      : lesson_(lesson), options_(ShadeGrader::load(lesson.recipe.shade.value()).options()) {
+    if (!lesson.recipe.detectors.empty()) options_.score_at_limit = lesson.recipe.options.limit;
+    const Frame frame = load(*lesson.good.front());
+    const ColorSpace space = color_space(lesson.recipe.options, frame.pixels);
+    if (options_.cells.cell_px == CellOptions{}.cell_px) {
+      constexpr double cells_across = 768;
+      options_.cells.cell_px =
+          std::max(cvRound(std::sqrt(frame.part.region.area_px()) / cells_across), 2);
+    }
+    about(*lesson.good.front(), [&] {
+      if (options_.patch) patch_ = read_patch(frame.pixels, *options_.patch, space);
+    });
+  }
+
+  void teach_products() {
+    std::map<std::string, std::vector<const Sample*>> masters;
+    for (const Sample* sample : lesson_.good) {
+      masters[sample->product.empty() ? unnamed_product : sample->product].push_back(sample);
+    }
+    const ShadeGrader reader{{}, options_, patch_};
+    for (const auto& [name, all] : masters) {
+      const std::vector<const Sample*> some = spread_over(all, Product::most_masters);
+      const auto cells_of = [&, total = masters.size()](std::size_t index) {
+        report_progress(lesson_.progress, "learning masters", products_.size(), total);
+        const Frame frame = load(*some[index]);
+        return about(*some[index], [&] {
+          return reader.read(frame, color_space(lesson_.recipe.options, frame.pixels));
+        });
+      };
+      TaughtProduct taught = teach_product(name, some.size(), cells_of);
+      for (const std::size_t index : taught.left_out) {
+        lesson_.note(fmt::format("{} was left out: its colour is far from the other masters'.",
+                                 some[index]->name));
+      }
+      note_product(products_.emplace_back(std::move(taught.product)), all.size());
+    }
+  }
+
+  /// The D of each production tile, by texture class.
+  [[nodiscard]] std::map<std::string, std::vector<double>> production_differences() {
+    ShadeOptions unpinned = options_;
+    unpinned.product.reset();
+    const ShadeGrader grader{products_, unpinned, patch_};
+    std::map<std::string, std::vector<double>> differences;
+    lesson_.for_each(
+        "grading", lesson_.defective, [&](std::size_t index, const Frame& frame, const auto&) {
+          const Sample& sample = *lesson_.defective[index];
+          try {
+            const ColorCells cells =
+                grader.read(frame, color_space(lesson_.recipe.options, frame.pixels));
+            const auto filed = std::ranges::find(products_, sample.product, &Product::name);
+            const Shade shade =
+                grader.grade(cells, filed == products_.end() ? grader.recognise(cells)
+                                                             : filed - products_.begin());
+            differences[texture_class(shade.product)].push_back(shade.difference.d());
+          } catch (const Uninspectable& cause) {
+            lesson_.note(fmt::format("{} was left out: {}.", sample.name, cause.what()));
+          }
+        });
+    return differences;
+  }
+
+  void fit_limits() {
+    std::map<std::string, std::vector<double>> differences = production_differences();
+    std::map<std::string, std::vector<Product*>> classes;
+    for (Product& product : products_) classes[texture_class(product.name)].push_back(&product);
+    for (const auto& [name, members] : classes) {
+      const double floor = std::ranges::max(members, {}, &Product::noise_floor)->noise_floor;
+      const FittedLimits fitted = fit_shade_limits(differences[name], floor);
+      for (Product* product : members) product->limits.shade = fitted.limits;
+      note_limits(name, fitted, differences[name].size());
+    }
+  }
+
+  /// A tile that is far off its own shade can be just the shade of another product.
+  void note_look_alikes() {
+    std::vector<std::string> pairs;
+    for (const Product& product : products_) {
+      report_progress(lesson_.progress, "comparing products", &product - products_.data(),
+                      products_.size());
+      for (const Product& other : std::span{products_.data(), &product}) {
+        if (other.palette.size() != product.palette.size() || pairs.size() == 3) continue;
+        const ShadeDifference apart =
+            compare_shade(std::span{product.masters}.first(1), other.masters[0], product.palette);
+        if (apart.dt() < product.limits.shade.slight &&
+            apart.d() < 4 * product.limits.shade.large) {
+          pairs.push_back(fmt::format("'{}' and '{}'", other.name, product.name));
+        }
+      }
+    }
+    if (pairs.empty() || options_.product) return;
+    lesson_.note(fmt::format(
+        "Some products differ by little more than shade, such as {}. A bad tile of one can pass as "
+        "the other, so set shade.product to the one that is on the line.",
+        fmt::join(pairs, "; ")));
+  }
+
+  [[nodiscard]] Step save() const { return ShadeGrader{products_, options_, patch_}.save(); }
+
+ private:
+  [[nodiscard]] Frame load(const Sample& sample) const {
+    return prepare_frame(sample.load().image, lesson_.recipe.options);
+  }
+
+  /// A master that cannot be read as one stops the teaching.
+  template <class Work>
+  static std::invoke_result_t<Work> about(const Sample& master, const Work& work) {
+    try {
+      return work();
+    } catch (const Error& cause) {
+      throw InvalidArgument(text(master.name, " cannot be a master: ", cause.what()));
+    }
+  }
+
+  void note_product(const Product& product, std::size_t offered) {
+    const std::size_t inks = product.palette.size();
+    const std::size_t masters = product.masters.size();
+    const bool plain = is_plain(product.masters[0]);
+    lesson_.note(fmt::format(
+        "'{}' is {}, from {} of {} masters. Its noise floor is a D of {:.2f}.{}", product.name,
+        plain       ? "plain"
+        : inks == 1 ? "patterned"
+                    : fmt::format("a print of {} inks", inks),
+        masters, offered, product.noise_floor,
+        plain || masters >= 3 ? ""
+                              : " If its tiles differ in pattern, five masters show by how much."));
+  }
+
+  void note_limits(const std::string& name, const FittedLimits& fitted, std::size_t tiles) {
+    const auto origin = [](bool is_fitted) { return is_fitted ? "by k-means" : "by default"; };
+    const auto limit = [&](double value, bool is_fitted, const std::optional<double>& set) {
+      return fmt::format("{:.3g} ({})", set.value_or(value), set ? "as set" : origin(is_fitted));
+    };
+    const std::vector<double>& centres = fitted.groups.centres;
+    lesson_.note(fmt::format(
+        "For '{}', D is slight above {} and large above {}. {}", name,
+        limit(fitted.limits.slight, fitted.slight_is_fitted, options_.slight_limit),
+        limit(fitted.limits.large, fitted.large_is_fitted, options_.large_limit),
+        centres.size() < 2
+            ? fmt::format("The {} production tiles form no separate groups.", tiles)
+            : fmt::format("The {} production tiles form groups of {:g} around {:.2f}.", tiles,
+                          fmt::join(fitted.groups.sizes, ", "), fmt::join(centres, ", "))));
+  }
+
+  Lesson& lesson_;
+  ShadeOptions options_;
+  std::optional<PatchReading> patch_;
+  std::vector<Product> products_;
+};
+
+}  // namespace
+
+void expect_tiles(const std::vector<Sample>& samples, Lesson& lesson) {
+  require(std::ranges::any_of(samples, &Sample::good),
+          "shade grading needs at least one master tile, in good/ or in PRODUCT/good/");
+  require(!lesson.model && !lesson.backbone, "shade grading takes no network");
+  if (std::optional<cv::Rect>& ignore = lesson.recipe.options.part.ignore; !ignore) {
+    ignore = ShadeGrader::load(lesson.recipe.shade.value()).options().patch;
+  }
+}
+
+void teach_shade(Lesson& lesson) {
+  ShadeLesson shade{lesson};
+  shade.teach_products();
+  shade.fit_limits();
+  shade.note_look_alikes();
+  lesson.recipe.shade = shade.save();
+  for (const std::string& name : harmless_shade_classes()) lesson.recipe.rules[name].ignore = true;
+  if (lesson.recipe.detectors.empty()) {
+    lesson.note(
+        "The recipe grades shade and finds colour spots. It does not look for chips or scratches.");
+  }
+}
+
+}  // namespace blemish

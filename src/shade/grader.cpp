@@ -1,0 +1,170 @@
+#include "blemish/shade/grader.hpp"
+
+#include <map>
+
+#include "blemish/region/algebra.hpp"
+#include "shade/channels.hpp"
+
+namespace blemish {
+namespace {
+
+constexpr int shade_version = 1;
+
+/// How unlike two patterns are, whatever their shade: about 1 for two tiles of one design.
+double pattern_distance(const Signature& master, const Signature& tile) {
+  constexpr float faintest = 0.05F;
+  cv::Mat1f ratios;
+  cv::log((tile.grain + faintest) / (master.grain + faintest), ratios);
+  double squares = 0;
+  for (int octave = 0; octave < Signature::octaves; ++octave) {
+    const double chance = 0.05 + 1.5 * (1 << octave) / tile.side;
+    squares += cv::norm(ratios.row(octave), cv::NORM_L2SQR) / (chance * chance);
+  }
+  return std::sqrt(squares / static_cast<double>(ratios.total()));
+}
+
+/// Shade is what varies within a product, so it counts for less than pattern.
+double misfit(const Product& product, const Signature& tile) {
+  const ShadeDifference difference = compare_shade(product.masters, tile, product.palette);
+  double pattern = std::numeric_limits<double>::max();
+  for (const Signature& master : product.masters) {
+    pattern = std::min(pattern, pattern_distance(master, tile));
+  }
+  return pattern + difference.dt() + difference.dc / 4 + (difference.same_face ? 0 : 0.5);
+}
+
+}  // namespace
+
+ShadeGrader::ShadeGrader(std::vector<Product> products, ShadeOptions options,
+                         std::optional<PatchReading> patch)
+    : products_(std::move(products)), options_(std::move(options)), patch_(std::move(patch)) {
+  OptionTable{options_, "shade."}.validate();
+  require(products_.size() <= most_products, "there are ", products_.size(),
+          " products; the limit is ", most_products);
+  require(products_.empty() || !options_.patch || patch_,
+          "shade.patch must be set when teaching, to learn how the patch looks");
+  std::map<std::string, std::size_t> places;
+  std::vector<std::string> names;
+  for (Product& product : products_) {
+    require(places.emplace(product.name, places.size()).second, "two products are named '",
+            product.name, "'");
+    require(!product.masters.empty(), "the product '", product.name, "' has no master");
+    OptionTable{product.limits, text("shade.", product.name, ".")}.validate();
+    names.push_back(product.name);
+  }
+  if (products_.size() == 1) chosen_ = 0;
+  if (const std::optional<std::string>& name = options_.product; name && !products_.empty()) {
+    require(places.contains(*name), "shade.product is '", *name,
+            "', which this recipe does not hold; did you mean '", nearest_name(*name, names), "'?");
+    chosen_ = places[*name];
+  }
+}
+
+ShadeGrader ShadeGrader::load(const Step& step) {
+  require(step.version == shade_version, "the shade step has version ", step.version,
+          ", but this release knows ", shade_version);
+  std::vector<Product> products;
+  std::map<std::string, std::size_t> places;
+  if (step.arrays.contains("products")) {
+    for (const std::string& name : load_names(step.arrays, "products")) {
+      places[name] = products.size();
+      products.push_back(Product::load(step.arrays, text(products.size())));
+      products.back().name = name;
+    }
+  }
+  ShadeOptions options;
+  for (const auto& [name, value] : step.settings) {
+    const std::size_t dot = name.rfind('.');
+    if (const auto place = places.find(name.substr(0, dot));
+        dot != std::string::npos && place != places.end()) {
+      OptionTable{products[place->second].limits, text("shade.", place->first, ".")}.set(
+          name.substr(dot + 1), value);
+    } else {
+      OptionTable{options, "shade."}.set(name, value);
+    }
+  }
+  std::optional<PatchReading> patch;
+  if (step.arrays.contains("patch")) patch = {load_array(step.arrays, "patch")};
+  return ShadeGrader{std::move(products), options, patch};
+}
+
+Step ShadeGrader::save() const {
+  Step step{.type = type, .version = shade_version};
+  for (const Setting& setting : settings()) step.settings[setting.name] = setting.value;
+  std::vector<std::string> names;
+  for (const Product& product : products_) {
+    product.save(step.arrays, text(names.size()));
+    names.push_back(product.name);
+  }
+  if (patch_) step.arrays["patch"] = cv::Mat1f{patch_->cells};
+  if (!names.empty()) save_names(step.arrays, "products", names);
+  return step;
+}
+
+std::vector<Setting> ShadeGrader::settings() const {
+  ShadeOptions options = options_;
+  std::vector<Setting> all = OptionTable{options}.describe();
+  for (const Product& product : products_) {
+    ProductLimits limits = product.limits;
+    std::ranges::move(OptionTable{limits, product.name + "."}.describe(), std::back_inserter(all));
+  }
+  return all;
+}
+
+ColorCells ShadeGrader::read(const Frame& frame, const ColorSpace& space) const {
+  const bool corrects = patch_ && options_.patch && frame.pixels.channels() == 3;
+  return pool_colors(
+      frame,
+      corrects ? correct_drift(*patch_, frame.pixels, *options_.patch, space, options_.drift)
+               : space,
+      options_.cells);
+}
+
+std::size_t ShadeGrader::recognise(const ColorCells& cells) const {
+  require<Uninspectable>(!products_.empty(), "shade grading has not been taught");
+  if (chosen_) return *chosen_;
+  const cv::Vec3f mean = shade::mean_color(cells.sample);
+  std::vector<double> distances(products_.size());
+  std::ranges::transform(products_, distances.begin(), [&](const Product& product) {
+    return cv::norm(mixed_color(product.palette, product.palette) - mean);
+  });
+  const double near = std::ranges::min(distances) + 12;
+
+  std::optional<Signature> as_one_ink;  // It is the same for every palette of one.
+  std::pair<double, std::size_t> best{std::numeric_limits<double>::max(), 0};
+  for (std::size_t index = 0; index < products_.size(); ++index) {
+    const Product& product = products_[index];
+    if (distances[index] > near) continue;
+    const bool one_ink = product.palette.size() == 1;
+    const Signature tile =
+        one_ink && as_one_ink ? *as_one_ink : describe_shade(cells, product.palette).signature;
+    if (one_ink) as_one_ink = tile;
+    best = std::min(best, {misfit(product, tile), index});
+  }
+  return best.second;
+}
+
+Shade ShadeGrader::grade(const Frame& frame, const ColorSpace& space) const {
+  const ColorCells cells = read(frame, space);
+  return grade(cells, recognise(cells));
+}
+
+Shade ShadeGrader::grade(const ColorCells& cells, std::size_t product) const {
+  require(product < products_.size(), "there is no product number ", product);
+  const Product& kind = products_[product];
+  const Appearance tile = describe_shade(cells, kind.palette);
+  const ProductLimits& own = kind.limits;
+  return {.product = kind.name,
+          .difference = compare_shade(kind.masters, tile.signature, kind.palette),
+          .unevenness = tile.signature.unevenness,
+          .noise_floor = kind.noise_floor,
+          .limits = {.shade = {options_.slight_limit.value_or(own.shade.slight),
+                               options_.large_limit.value_or(own.shade.large)},
+                     .spot = options_.spot_limit.value_or(own.spot),
+                     .unevenness = options_.unevenness_limit.value_or(own.unevenness)},
+          .glare = enlarge(cells.glare, cells.cell_px),
+          .spots = kind.spots(tile, cells.face),
+          .spot_cell_px = cells.cell_px};
+}
+
+}  // namespace blemish
