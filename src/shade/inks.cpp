@@ -4,6 +4,7 @@
 #include <numeric>
 #include <opencv2/imgproc.hpp>
 #include <optional>
+#include <utility>
 
 #include "shade/channels.hpp"
 
@@ -130,6 +131,13 @@ Group rough_centres(std::span<const Ink> palette, Colors colors) {
   return settle(moved, few) < 0.98 * settle(stayed, few) ? moved : stayed;
 }
 
+/// A vein about as thin as a cell never shows its full colour, but a blend with the ground. That
+/// much of its move, up to half the way, is undone.
+void restore_thin_ink(const cv::Vec3f& from_ground, const cv::Vec3f& ground, Ink& ink) {
+  const float strength = (ink.color - ground).dot(from_ground) / shade::squared_length(from_ground);
+  ink.color += from_ground * std::clamp(1 - strength, 0.0F, 0.5F);
+}
+
 Ink ink_of(const Group& group, std::size_t all) {
   Ink ink = peak_of(shade::flattest(group));
   ink.share = static_cast<float>(group.size()) / static_cast<float>(all);
@@ -164,11 +172,20 @@ std::vector<Ink> find_inks(std::span<const cv::Vec3f> colors) {
 std::vector<Ink> follow_inks(std::span<const Ink> palette, std::span<const cv::Vec3f> colors) {
   require(!colors.empty(), "there are no colours in which to follow inks");
   if (palette.size() <= 1) return {ink_of({colors.begin(), colors.end()}, colors.size())};
-  const std::vector<Group> groups = group_by_nearest(rough_centres(palette, colors), colors);
+  const Group centres = rough_centres(palette, colors);
+  const std::vector<Group> groups = group_by_nearest(centres, colors);
   std::vector<Ink> inks{palette.begin(), palette.end()};
   for (std::size_t index = 0; index < inks.size(); ++index) {
     inks[index].share = 0;
     if (!groups[index].empty()) inks[index] = ink_of(groups[index], colors.size());
+  }
+
+  const std::vector<Group> calm = group_by_nearest(centres, colors.first(colors.size() / 2));
+  const auto ground = std::ranges::max_element(inks, {}, &Ink::share) - inks.begin();
+  for (std::size_t index = 0; index < inks.size(); ++index) {
+    // An ink that is solid somewhere has its part of the calmer half.
+    if (std::cmp_equal(index, ground) || 8 * calm[index].size() >= groups[index].size()) continue;
+    restore_thin_ink(palette[index].color - palette[ground].color, inks[ground].color, inks[index]);
   }
   return inks;
 }
