@@ -29,7 +29,7 @@ std::uint64_t take_varint(std::string_view& rest) {
 }
 
 WireField take_field(std::string_view& rest) {
-  enum WireType : std::uint8_t { varint, fixed64, delimited, fixed32 = 5 };
+  enum WireType : std::uint8_t { varint = 0, fixed64 = 1, delimited = 2, fixed32 = 5 };
   const std::uint64_t tag = take_varint(rest);
   const std::uint64_t type = tag & 7;
   require(tag >= 8 && (type <= delimited || type == fixed32), not_onnx);

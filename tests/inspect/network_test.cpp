@@ -79,7 +79,7 @@ TEST_CASE("A network names candidates or drops them") {
 TEST_CASE("A candidate that is shrunk too much is never dropped") {
   SpotNetwork network;
   Recipe recipe = network.taught();
-  cv::Mat image = spotted(false, false);
+  const cv::Mat image = spotted(false, false);
   image({30, 60, 190, 2}) = 200;
   const Report report = network.inspector(recipe).inspect(image);
   REQUIRE(report.defects.size() == 1);

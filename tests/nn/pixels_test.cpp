@@ -21,7 +21,7 @@ double map_difference(const std::vector<FeatureMap>& one, const std::vector<Feat
 TEST_CASE("Shrinking keeps the weight of a thin scratch") {
   // Also where the other axis grows, and in an image so large that threads share it.
   const int rows = GENERATE(64, 3, 20'000);
-  cv::Mat1b image(rows, 64, 200);
+  const cv::Mat1b image(rows, 64, 200);
   image.col(8) = 100;
   const cv::Mat1f small = 255 * fit_image(image, {.size = {8, 8}});
   for (int y = 0; y < 8; ++y) {
