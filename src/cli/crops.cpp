@@ -70,6 +70,7 @@ struct CropsCommand {
     require(!recipe.detectors.empty(), "the recipe has no detector, and so no candidates");
     recipe.crop_classifier.reset();
     recipe.image_classifier.reset();
+    recipe.shade.reset();
     recipe.rules.clear();
     const Inspector inspector{recipe, engine.factories()};
     const std::vector<Sample> samples = source.load();

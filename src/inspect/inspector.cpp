@@ -9,6 +9,7 @@
 #include "blemish/nn/model.hpp"
 #include "blemish/shade/grader.hpp"
 #include "inspect/classify.hpp"
+#include "inspect/networks.hpp"
 #include "inspect/shade.hpp"
 
 namespace blemish {
@@ -44,9 +45,8 @@ void measure_defects(const Frame& frame, int max_defects, Report& report) {
 }
 
 bool runs_network(const Recipe& recipe) {
-  return std::ranges::any_of(recipe.detectors, holds_network) ||
-         holds_network(recipe.crop_classifier.value_or(Step{})) ||
-         holds_network(recipe.image_classifier.value_or(Step{}));
+  return std::ranges::any_of(steps_of(recipe),
+                             [](const Step* step) { return holds_network(*step); });
 }
 
 }  // namespace

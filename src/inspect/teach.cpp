@@ -167,6 +167,7 @@ Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options,
       add_image_classifier(lesson, escapes);
     }
   }
+  note_networks(lesson);
   restore_rules(options.start.rules, lesson);
   return lesson.recipe;
 }

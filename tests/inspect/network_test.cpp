@@ -104,7 +104,9 @@ TEST_CASE("A network names whole images, unless it was trained on crops") {
 
 TEST_CASE("The recipe holds the network, and is read and changed without loading it") {
   SpotNetwork network;
+  network.facts["licence"] = "MIT";
   Recipe recipe = network.taught();
+  CHECK_THAT(recipe.teaching.notes.back(), mentions("holds the model, whose licence is MIT"));
   CHECK(network.loads == 1);
   const Factories factories = network.options().factories;
   const ScratchFolder folder;
