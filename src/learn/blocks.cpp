@@ -1,6 +1,7 @@
 #include "learn/blocks.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "blemish/core/tiles.hpp"
 
@@ -76,6 +77,16 @@ cv::Mat1f centred(const cv::Mat1f& rows, const cv::Mat1f& origin) {
     std::transform(rows[row], rows[row] + rows.cols, origin[0], out[row], std::minus{});
   }
   return out;
+}
+
+std::vector<int> highest_of(std::span<const float> priorities, int count) {
+  std::vector<int> order(priorities.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto end = order.begin() + std::min<std::ptrdiff_t>(count, std::ssize(order));
+  std::partial_sort(order.begin(), end, order.end(), [&](int a, int b) {
+    return priorities[a] != priorities[b] ? priorities[a] > priorities[b] : a < b;
+  });
+  return {order.begin(), end};
 }
 
 cv::Mat1f normalize_logs(cv::Mat1f& logs) {

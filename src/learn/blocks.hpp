@@ -41,6 +41,9 @@ void add_to(std::span<double> sums, const cv::Mat1f& terms);
 /// `rows`, each less the row `origin`.
 [[nodiscard]] cv::Mat1f centred(const cv::Mat1f& rows, const cv::Mat1f& origin);
 
+/// The indices of the `count` highest priorities, highest first.
+[[nodiscard]] std::vector<int> highest_of(std::span<const float> priorities, int count);
+
 /// Turns each row of logarithms into shares that sum to 1. Returns a column with the logarithm of
 /// what each summed to before.
 cv::Mat1f normalize_logs(cv::Mat1f& logs);
