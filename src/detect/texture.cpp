@@ -24,20 +24,46 @@ struct CellScores {
   cv::Mat1i classes{};
 };
 
-CellScores score_cells(const texture::Cues& cues, const Window& window, const TextureModel& model,
-                       texture::Speed speed, double limit) {
-  CellScores cells{model.sound.score(cues, window)(window.scored_cells()).clone()};
-  if (model.marks.voters.empty()) return cells;
-  const texture::Opinion opinion = texture::consult(
-      model.marks.voters, describe_cells(cues, model.sound.noise(cues.spreads), window, speed));
-  cells.classes = opinion.classes.reshape(1, cells.scores.rows);
-  const cv::Mat1f cover = cues.cover(window.scored_cells()).clone();
-  for (int cell = 0; cell < opinion.log_odds.rows; ++cell) {
-    const float marked = cover[0][cell] > 0 ? model.marks.score(opinion.log_odds(cell)) : 0;
-    float& score = cells.scores[0][cell];
-    score = std::max(marked, model.marks.unmarked_score(score));
-    if (marked <= limit) cells.classes[0][cell] = -1;
-  }
+CellScores score_cells(const Frame& frame, const Region& surface, const Window& window,
+                       const TextureModel& model, texture::Speed speed, double limit) {
+  const texture::Optics optics{speed, model.grey_level, !model.marks.voters.empty()};
+  const texture::Cues cues = measure_cues(frame, surface, window, optics);
+  const texture::Patches patches =
+      model.patches ? model.patches->reader.read(frame, surface, window, model.grey_level)
+                    : texture::Patches{};
+  const auto without = [&](const Region& cells) {
+    const Region pixels = translate(enlarge(cells, cell_px), window.box.tl());
+    return measure_cues(frame, (surface & window.box) - pixels, window, optics);
+  };
+  const cv::Rect area = window.scored_cells();
+  const cv::Mat1f sound = model.sound.score(cues, window, without)(area).clone();
+  const texture::MarkModel& marks = model.marks;
+  const texture::Opinion opinion =
+      marks.voters.empty() ? texture::Opinion{} : model.consult(cues, patches, window, speed);
+  const cv::Mat1f cover = cues.cover(area).clone();
+  const auto judge = [&](const cv::Mat1f& unmarked, const cv::Mat1f& log_odds) {
+    CellScores cells{unmarked.clone()};
+    if (marks.voters.empty()) return cells;
+    cells.classes = opinion.classes.reshape(1, area.height).clone();
+    for (int cell = 0; cell < area.area(); ++cell) {
+      const float marked = cover[0][cell] > 0 ? marks.score(log_odds[0][cell]) : 0;
+      float& score = cells.scores[0][cell];
+      score = std::max(marked, marks.unmarked_score(score));
+      // Strangeness names no class that the voters do not favour.
+      if (marked <= limit || opinion.log_odds(cell) < std::min(log_odds[0][cell], 0.0F)) {
+        cells.classes[0][cell] = -1;
+      }
+    }
+    return cells;
+  };
+  CellScores plain = judge(sound, opinion.log_odds);
+  if (!model.patches) return plain;
+
+  cv::Mat1f strange = strangeness(model.patches->memory, patches, window);
+  strange.setTo(0, cover <= 0);
+  CellScores cells = judge(model.patches->with_sound(sound, strange),
+                           model.patches->with_marks(opinion.log_odds, strange));
+  cells.scores = texture::lift_peaks(plain.scores, cells.scores, window.core_cells() - area.tl());
   return cells;
 }
 
@@ -117,7 +143,39 @@ void add_chips(const Part& part, double min_depth_px, const Search& search, Dete
   }
 }
 
+/// Throws unless what was learned through a backbone fits it, and the marks.
+void validate_patches(const texture::PatchModel& patches, const texture::MarkModel& marks) {
+  const int channels = patches.reader.stage().channels;
+  const auto holds_patches = [&](const Memory& memory) { return memory.features() == channels; };
+  const auto joins_marks = [&](const Perceptron& voter) {
+    return voter.features() == texture::scale_count * channels &&
+           voter.classes() == std::ssize(marks.classes) + 1;
+  };
+  require(std::ranges::all_of(patches.memory, holds_patches) &&
+              patches.voters.size() == marks.voters.size() &&
+              std::ranges::all_of(patches.voters, joins_marks) && patches.with_sound.gain > 0 &&
+              patches.with_marks.gain > 0,
+          "the taught patches are damaged");
+}
+
 }  // namespace
+
+texture::Opinion TextureModel::consult(const texture::Cues& cues, const texture::Patches& seen,
+                                       const Window& window, texture::Speed speed,
+                                       std::optional<std::size_t> voter) const {
+  const auto ask = [&](std::span<const Perceptron> voters, const cv::Mat1f& rows) {
+    return texture::mean_logits(voter ? voters.subspan(*voter, 1) : voters, rows);
+  };
+  cv::Mat1f logits =
+      ask(marks.voters, describe_cells(cues, sound.noise(cues.spreads), window, speed));
+  if (patches) {
+    // With so many features, these voters fit the few marked parts more closely than they should.
+    constexpr double say = 0.5;
+    logits += say * resample(ask(patches->voters, describe_blocks(seen, window)), blocks_of(window),
+                             texture::Lattice::of_squares(window.scored_cells(), cell_px));
+  }
+  return texture::opinion_of(logits);
+}
 
 TextureDetector::TextureDetector(const TextureOptions& options, TextureModel model)
     : options_(options), model_(std::move(model)) {
@@ -130,9 +188,12 @@ TextureDetector::TextureDetector(const TextureOptions& options, TextureModel mod
     require(voter.features() == texture::feature_count(options_.speed),
             "the taught marks are damaged");
   }
+  if (!model_.patches) return;
+  require(options_.use_backbone, "the texture was taught with a backbone; teach it again without");
+  validate_patches(*model_.patches, model_.marks);
 }
 
-TextureDetector TextureDetector::load(const Step& step) {
+TextureDetector TextureDetector::load(const Step& step, const Engines& engines) {
   require(step.version == 1, "the texture step has version ", step.version,
           ", which needs a newer Blemish");
   TextureOptions options;
@@ -141,7 +202,8 @@ TextureDetector TextureDetector::load(const Step& step) {
   return TextureDetector{options,
                          {.grey_level = load_array(step.arrays, "grey_level", 1, 1)(0),
                           .sound = texture::SoundModel::load(step.arrays),
-                          .marks = texture::MarkModel::load(step.arrays)}};
+                          .marks = texture::MarkModel::load(step.arrays),
+                          .patches = texture::PatchModel::load(step.arrays, engines)}};
 }
 
 Step TextureDetector::save() const {
@@ -151,6 +213,7 @@ Step TextureDetector::save() const {
   step.arrays["grey_level"] = cv::Mat1f(1, 1, static_cast<float>(model_.grey_level));
   model_.sound.save(step.arrays);
   model_.marks.save(step.arrays);
+  if (model_.patches) model_.patches->save(step.arrays);
   return step;
 }
 
@@ -165,9 +228,8 @@ Detection TextureDetector::detect(const Frame& frame, const Search& search) cons
   const std::vector<Window> windows = texture::windows_over(region, frame.origin);
   parallel_for(static_cast<int>(windows.size()), [&](int index) {
     const Window& window = windows[index];
-    const texture::Cues cues = measure_cues(
-        frame, region, window, {options_.speed, model_.grey_level, !model_.marks.voters.empty()});
-    const CellScores cells = score_cells(cues, window, model_, options_.speed, search.limit);
+    const CellScores cells =
+        score_cells(frame, region, window, model_, options_.speed, search.limit);
     const double peak = paint(cells.scores, window, region, detection.map.scores);
     const std::scoped_lock lock{results};
     detection.score = std::max(detection.score, peak);

@@ -25,8 +25,8 @@ Factories::Factories() {
   detectors[SurfaceDetector::type] = [](const Step& step, const Engines&) {
     return std::make_unique<SurfaceDetector>(SurfaceDetector::load(step));
   };
-  detectors[TextureDetector::type] = [](const Step& step, const Engines&) {
-    return std::make_unique<TextureDetector>(TextureDetector::load(step));
+  detectors[TextureDetector::type] = [](const Step& step, const Engines& with) {
+    return std::make_unique<TextureDetector>(TextureDetector::load(step, with));
   };
   for (const char* type : {TextureClassifier::image_type, TextureClassifier::crop_type}) {
     classifiers[type] = [](const Step& step, const Engines&) {

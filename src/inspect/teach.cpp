@@ -71,6 +71,9 @@ std::vector<int> teach_best_detector(Lesson& lesson) {
     return teach_detector(steps[0].type == "texture" ? Method::texture : Method::surface,
                           ", because its settings were given", lesson);
   }
+  if (lesson.backbone && lesson.defective.empty()) {
+    return teach_detector(Method::texture, ", because it alone can use the backbone", lesson);
+  }
   const double strength = texture_strength(lesson);
   const std::string because =
       fmt::format(", because the surface is {} (its texture measures {:.2f}; up to 1 is plain)",

@@ -7,26 +7,22 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
-#include <set>
+#include <opencv2/imgproc.hpp>
 
 #include "blemish/region/morphology.hpp"
 #include "inspect/texture_lesson.hpp"
+#include "learn/blocks.hpp"
 
 namespace blemish {
 namespace {
 
-constexpr std::size_t most_voters = 4;
+using learn::highest_of;
 
-/// The indices of the `count` highest priorities.
-std::vector<int> highest_of(std::span<const float> priorities, int count) {
-  std::vector<int> order(priorities.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto end = order.begin() + std::min<std::ptrdiff_t>(count, std::ssize(order));
-  std::partial_sort(order.begin(), end, order.end(), [&](int a, int b) {
-    return priorities[a] != priorities[b] ? priorities[a] > priorities[b] : a < b;
-  });
-  return {order.begin(), end};
+/// What a set of voters judges: cells by their cues, or blocks by their patches.
+enum class Unit { cell, block };
+
+cv::Mat1f log_odds_of(const Perceptron& voter, const cv::Mat1f& rows) {
+  return texture::opinion_of(voter.logits(rows)).log_odds;
 }
 
 /// The rows of highest priority among all that it has been offered.
@@ -59,19 +55,37 @@ struct Bag {
 /// By class, which is empty for the sound surface, and then by sample.
 using Bags = std::map<std::string, std::map<std::size_t, Bag>>;
 
-/// The indices among the window's `scored_cells` of those in its core that hold some of `region`.
-std::vector<int> cells_under(const Region& region, const View& view) {
-  const cv::Rect area = view.window.scored_cells();
+/// The indices, among the window's `scored_cells` or its blocks, of those in its core that hold
+/// some of `region` and of the surface.
+std::vector<int> units_under(const Region& region, const View& view, Unit unit) {
+  const int side = unit == Unit::cell ? 1 : texture::block_px / texture::cell_px;
+  const cv::Rect area =
+      unit == Unit::cell ? view.window.scored_cells() : cv::Rect{{}, blocks_of(view.window).size};
   const Region cells =
       shrink(translate(region & view.window.core, -view.window.box.tl()), texture::cell_px);
   std::vector<int> indices;
   for (const Run& run : cells.runs()) {
     for (int x = run.begin; x < run.end; ++x) {
       if (view.cues.cover(run.y, x) > 0)
-        indices.push_back((run.y - area.y) * area.width + x - area.x);
+        indices.push_back((run.y / side - area.y) * area.width + x / side - area.x);
     }
   }
+  std::ranges::sort(indices);
+  indices.erase(std::ranges::unique(indices).begin(), indices.end());
   return indices;
+}
+
+cv::Mat1f describe_units(const TextureLesson& teaching, const View& view, Unit unit) {
+  if (unit == Unit::block) return describe_blocks(view.patches, view.window);
+  return describe_cells(view.cues, teaching.model.sound.noise(view.cues.spreads), view.window,
+                        teaching.options.speed);
+}
+
+cv::Mat1f sound_scores(const TextureLesson& teaching, const View& view, Unit unit) {
+  cv::Mat1f scores = teaching.model.sound.score(view.cues, view.window);
+  if (unit == Unit::cell) return scores(view.window.scored_cells()).clone();
+  cv::resize(scores, scores, blocks_of(view.window).size, 0, 0, cv::INTER_AREA);
+  return scores;
 }
 
 /// For each class, where the window may show it. The edge of a flaw often says most.
@@ -87,24 +101,21 @@ std::map<std::string, Region> places_of(const View& view, bool good) {
 
 /// Adds the cells that look most like defects to the bags: to the voters, or without any, to the
 /// sound model. The first pass also draws cells at random.
-void gather(const TextureLesson& teaching, const std::vector<const Sample*>& samples,
+void gather(const TextureLesson& teaching, const std::vector<const Sample*>& samples, Unit unit,
             std::span<const Perceptron> voters, Bags& bags) {
-  const int size = std::clamp(static_cast<int>(20'000 / samples.size()), 32, 512);
+  const int size =
+      std::clamp(static_cast<int>(20'000 / samples.size()), 32, 512) / (unit == Unit::cell ? 1 : 3);
   cv::RNG random{1};
-  teaching.for_each_view("learning marks", samples, [&](const View& view) {
-    const texture::SoundModel& sound = teaching.model.sound;
+  const auto offer = [&](const View& view) {
     cv::Mat1f rows;
     cv::Mat1f suspicion;
     for (const auto& [name, place] : places_of(view, samples[view.sample]->good())) {
-      const std::vector<int> cells = cells_under(place, view);
+      const std::vector<int> cells = units_under(place, view, unit);
       if (cells.empty()) continue;
       if (rows.empty()) {
-        rows = describe_cells(view.cues, sound.noise(view.cues.spreads), view.window,
-                              teaching.options.speed);
-        suspicion =
-            voters.empty()
-                ? sound.score(view.cues, view.window)(view.window.scored_cells()).clone()
-                : texture::consult(voters.subspan(view.sample % voters.size(), 1), rows).log_odds;
+        rows = describe_units(teaching, view, unit);
+        suspicion = voters.empty() ? sound_scores(teaching, view, unit)
+                                   : log_odds_of(voters[view.sample % voters.size()], rows);
       }
       Bag& bag = bags[name][view.sample];
       std::vector<float> ranks(cells.size());
@@ -115,7 +126,8 @@ void gather(const TextureLesson& teaching, const std::vector<const Sample*>& sam
       bag.random.offer(rows, cells, ranks, size);
       bag.cells += std::ssize(cells);
     }
-  });
+  };
+  teaching.for_each_view("learning marks", samples, offer, {.patches = unit == Unit::block});
   for (auto& [name, of_class] : bags) {
     for (auto& [sample, bag] : of_class) {
       if (!bag.suspect.rows.empty()) bag.suspects.push_back(std::exchange(bag.suspect, {}).rows);
@@ -128,7 +140,7 @@ cv::Mat1f draw(const Bag& bag, const Perceptron* voter, int count) {
   if (voter == nullptr) return bag.random.rows.rowRange(0, std::min(count, bag.random.rows.rows));
   cv::Mat1f rows;
   cv::vconcat(bag.random.rows, bag.suspects, rows);
-  const cv::Mat1f log_odds = texture::consult({voter, 1}, rows).log_odds;
+  const cv::Mat1f log_odds = log_odds_of(*voter, rows);
   return pick_rows(rows, highest_of({log_odds[0], log_odds.total()}, count));
 }
 
@@ -171,9 +183,35 @@ Perceptron fit_voter(const std::vector<const Bag*>& sound, const Bags& defects, 
   return voter;
 }
 
+/// Without classes or voters if no mark lies on a surface.
+texture::MarkModel fit_voters(const TextureLesson& teaching,
+                              const std::vector<const Sample*>& marked, Unit unit) {
+  const Lesson& lesson = teaching.lesson;
+  const std::vector<std::size_t> chosen = spread_over(lesson.good.size(), 512);
+  const std::vector<const Sample*> good = samples_at(lesson.good, chosen);
+  texture::MarkModel model;
+  Bags sound;
+  Bags defects;
+  for (int pass = 0; pass < 2; ++pass) {
+    gather(teaching, marked, unit, model.voters, defects);
+    if (defects.empty()) return {};
+    gather(teaching, good, unit, model.voters, sound);
+    model.voters.clear();
+    for (std::size_t fold = 0; fold < teaching.quarters(); ++fold) {
+      std::vector<const Bag*> others;
+      for (const auto& [sample, bag] : sound[""]) {
+        if (teaching.quarter_of(chosen[sample]) != fold) others.push_back(&bag);
+      }
+      model.voters.push_back(fit_voter(others, defects, fold + 1, lesson.progress));
+    }
+  }
+  for (const auto& [name, of_class] : defects) model.classes.push_back(name);
+  return model;
+}
+
 }  // namespace
 
-texture::MarkModel learn_marks(const TextureLesson& teaching) {
+void learn_marks(TextureLesson& teaching) {
   Lesson& lesson = teaching.lesson;
   std::vector<const Sample*> marked;
   std::ranges::copy_if(lesson.defective, std::back_inserter(marked), &Sample::marked);
@@ -181,7 +219,7 @@ texture::MarkModel learn_marks(const TextureLesson& teaching) {
     lesson.note(
         fmt::format("{} defective images have no mask or box, so they taught nothing.", bare));
   }
-  if (marked.empty()) return {};
+  if (marked.empty()) return;
 
   // Each label keeps its share of a bounded number of images, and a rare one all of its own.
   std::map<std::string, std::vector<const Sample*>> by_label;
@@ -192,35 +230,17 @@ texture::MarkModel learn_marks(const TextureLesson& teaching) {
     std::ranges::copy(samples_at(samples, spread_over(samples.size(), most)),
                       std::back_inserter(marked));
   }
-  const std::vector<std::size_t> chosen = spread_over(lesson.good.size(), 512);
-  const std::vector<const Sample*> good = samples_at(lesson.good, chosen);
-
-  texture::MarkModel model;
-  Bags sound;
-  Bags defects;
-  const std::size_t folds = std::min(most_voters, lesson.good.size());
-  for (int pass = 0; pass < 2; ++pass) {
-    gather(teaching, marked, model.voters, defects);
-    if (defects.empty()) {
-      lesson.note("No mark lies on a part that can be inspected, so the marks taught nothing.");
-      return {};
-    }
-    gather(teaching, good, model.voters, sound);
-    model.voters.clear();
-    for (std::size_t fold = 0; fold < folds; ++fold) {
-      std::vector<const Bag*> others;
-      for (const auto& [sample, bag] : sound[""]) {
-        if (fold_of(chosen[sample], lesson.good.size(), folds) != fold) others.push_back(&bag);
-      }
-      model.voters.push_back(fit_voter(others, defects, fold + 1, lesson.progress));
-    }
+  TextureModel& model = teaching.model;
+  model.marks = fit_voters(teaching, marked, Unit::cell);
+  if (model.marks.voters.empty()) {
+    return lesson.note(
+        "No mark lies on a part that can be inspected, so the marks taught nothing.");
   }
-  for (const auto& [name, of_class] : defects) model.classes.push_back(name);
+  if (model.patches) model.patches->voters = fit_voters(teaching, marked, Unit::block).voters;
   lesson.note(
       fmt::format("Learned {} from {} marked images. They will fare better than new defects: judge "
                   "the recipe on others.",
-                  fmt::join(model.classes, ", "), marked.size()));
-  return model;
+                  fmt::join(model.marks.classes, ", "), marked.size()));
 }
 
 }  // namespace blemish

@@ -117,6 +117,21 @@ TEST_CASE("a flawless piece of the wrong material does not pass") {
   CHECK(inspector.inspect(generate_fabric({.thread_px = 6}).image).verdict == Verdict::fail);
 }
 
+TEST_CASE("a flaw that changes its window's traits is outlined, and hides no wrong material") {
+  const cv::Rect band{0, 60, 256, 70};
+  cv::Mat1s noise(band.size());
+  cv::RNG{1}.fill(noise, cv::RNG::NORMAL, 0, 50);
+  const auto with_band = [&](const cv::Mat& cloth) {
+    cv::add(cloth(band), noise, cloth(band), cv::noArray(), CV_8U);
+    return MarkedImage{cloth, {{"fuzz", Region{band}}}};
+  };
+  CHECK(finds_exactly(grey_cloth(), with_band(generate_fabric({.seed = 100}).image)));
+  const Detection wrong =
+      detect_cloth(make_frame(with_band(generate_fabric({.thread_px = 6}).image).image));
+  REQUIRE(wrong.candidates.size() == 1);
+  CHECK(wrong.candidates.front().region.area_px() > 0.9 * 256 * 256);
+}
+
 TEST_CASE("the map depends on neither threads, pixel layout nor where a strip was cut") {
   const cv::Mat roll =
       generate_fabric({.seed = 100, .size = {200, 1400}, .defects = {{knot, {{90, 770}}}}}).image;
@@ -201,6 +216,23 @@ TEST_CASE("a selvedge that recurs in good images is sound, and hides no hole") {
       with_selvedge(generate_fabric({.seed = 100, .defects = {{hole, {{150, 99}}}}})).image);
   REQUIRE(report.verdict == Verdict::fail);
   CHECK(report.defects.front().region.contains({150, 99}));
+}
+
+TEST_CASE("retakes of a piece are held out with it, wherever they lie in the folder") {
+  const auto take = [](int piece, double gain) {
+    cv::Mat1b image(swatch);
+    cv::RNG(piece + 1).fill(image, cv::RNG::NORMAL, 120 * gain, 15 * gain);
+    return Sample{text(piece, "_", gain), "good", [image] { return MarkedImage{image}; }};
+  };
+  std::vector<Sample> by_light;
+  std::vector<Sample> by_piece;
+  for (int index = 0; index < 16; ++index) {
+    by_light.push_back(take(index % 8, index < 8 ? 1 : 0.8));
+    by_piece.push_back(take(index / 2, index % 2 == 0 ? 1 : 0.8));
+  }
+  const Recipe recipe = teach_cloth(by_light);
+  CHECK(has_note(recipe, "8 good images look like retakes"));
+  CHECK(std::abs(recipe.options.limit - teach_cloth(by_piece).options.limit) < 1e-3);
 }
 
 TEST_CASE("masks and boxes teach classes, unseen kinds still fail, and the file keeps it all") {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "blemish/detect/detector.hpp"
 #include "blemish/detect/texture/mark_model.hpp"
 #include "blemish/detect/texture/options.hpp"
+#include "blemish/detect/texture/patch_model.hpp"
 #include "blemish/detect/texture/sound_model.hpp"
 
 namespace blemish {
@@ -15,6 +17,12 @@ struct TextureModel {
   double grey_level = 128;  ///< The usual one of a good part.
   texture::SoundModel sound{};
   texture::MarkModel marks{};
+  std::optional<texture::PatchModel> patches{};  ///< None without a backbone.
+
+  /// What the marks say of a window's `scored_cells`: all voters, or only one.
+  [[nodiscard]] texture::Opinion consult(const texture::Cues& cues, const texture::Patches& seen,
+                                         const texture::Window& window, texture::Speed speed,
+                                         std::optional<std::size_t> voter = {}) const;
 };
 
 /// Finds whatever breaks a taught texture, such as a weave, a grain or a ground finish, and names
@@ -27,7 +35,7 @@ class TextureDetector final : public Detector {
   /// every frame is uninspectable.
   explicit TextureDetector(const TextureOptions& options = {}, TextureModel model = {});
 
-  [[nodiscard]] static TextureDetector load(const Step& step);
+  [[nodiscard]] static TextureDetector load(const Step& step, const Engines& engines = {});
   [[nodiscard]] Step save() const;
 
   /// The map has the frame's size, and is zero off the part. A candidate is a connected area above

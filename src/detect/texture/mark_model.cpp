@@ -121,12 +121,15 @@ cv::Mat1f describe_cells(const Cues& cues, const cv::Mat1f& noise, const Window&
   return columns.t();
 }
 
-Opinion consult(std::span<const Perceptron> voters, const cv::Mat1f& rows) {
+cv::Mat1f mean_logits(std::span<const Perceptron> voters, const cv::Mat1f& rows) {
   cv::Mat1f logits = voters.front().logits(rows);
   for (const Perceptron& voter : voters.subspan(1)) logits += voter.logits(rows);
-  logits /= static_cast<double>(voters.size());
-  Opinion opinion{cv::Mat1f(rows.rows, 1), cv::Mat1i(rows.rows, 1)};
-  for (int row = 0; row < rows.rows; ++row) {
+  return logits / static_cast<double>(voters.size());
+}
+
+Opinion opinion_of(const cv::Mat1f& logits) {
+  Opinion opinion{cv::Mat1f(logits.rows, 1), cv::Mat1i(logits.rows, 1)};
+  for (int row = 0; row < logits.rows; ++row) {
     const std::span defects(logits[row] + 1, logits.cols - 1);
     const auto best = std::ranges::max_element(defects);
     float total = 0;

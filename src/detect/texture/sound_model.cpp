@@ -6,6 +6,9 @@
 
 #include "blemish/core/statistics.hpp"
 #include "blemish/detect/texture/kernels.hpp"
+#include "blemish/region/components.hpp"
+#include "blemish/region/mask.hpp"
+#include "blemish/region/morphology.hpp"
 #include "learn/blocks.hpp"
 
 namespace blemish::texture {
@@ -146,6 +149,21 @@ void trim_halos(cv::Mat1f& scores, const cv::Mat1f& compact) {
 
 }  // namespace
 
+cv::Mat1f lift_peaks(const cv::Mat1f& sharp, const cv::Mat1f& blurred, const cv::Rect& core) {
+  const cv::Mat1f clear = cv::max(sharp, 1);
+  const cv::Mat1f salience = clear.mul(clear).mul(blurred);
+  cv::Mat1f share = salience / (peaks_nearby(salience) + 1e-9);
+  for (float& part : share) part = part > 0.1F ? std::pow(part, 8.0F) : 0;
+  cv::Mat1f lifted = sharp + share.mul(peaks_nearby(blurred) - sharp);
+  double peak = 0;
+  double kept = 0;
+  cv::Point place;
+  cv::minMaxLoc(blurred(core), nullptr, &peak, nullptr, &place);
+  cv::minMaxLoc(lifted(core), nullptr, &kept);
+  if (kept < 0.999 * peak) lifted(core.tl() + place) = static_cast<float>(peak);
+  return lifted;
+}
+
 WindowRecord WindowRecord::of(const Cues& cues, const Window& window) {
   WindowRecord record{cues.spreads, cv::Mat1f(cues.spreads.size()), cues.look};
   for (int cue = 0; cue < record.peaks.cols; ++cue) {
@@ -250,12 +268,37 @@ void SoundModel::excuse(const Cues& cues, const Window& window, cv::Mat1f& score
   }
 }
 
-cv::Mat1f SoundModel::score(const Cues& cues, const Window& window) const {
+/// A large flaw raises the window's own spreads, and hides behind them. The taught ones show it.
+Region SoundModel::suspect_cells(const Cues& cues) const {
+  cv::Mat1f evidence = weigh(cues, gains(spreads_)).compact + 0.5;
+  cv::log(evidence, evidence);
+  cv::blur(evidence, evidence, {3, 3});
+  cv::Mat1b high;
+  cv::normalize(evidence, high, 0, 255, cv::NORM_MINMAX, CV_8U);
+  cv::threshold(high, high, 0, 255, cv::THRESH_OTSU);
+  return fill_holes(closing(opening(from_mask(high), disc(1)), disc(3))) & bounds(high);
+}
+
+cv::Mat1f SoundModel::score(const Cues& cues, const Window& window,
+                            const Remeasure& without) const {
   auto [compact, scores] = weigh(cues, gains(cues.spreads));
   excuse(cues, window, scores);
   trim_halos(scores, compact);
   // One strong flaw also changes the traits of its window.
-  return cv::max(scores, dimmed(novelty(cues), static_cast<float>(cv::norm(scores, cv::NORM_INF))));
+  const auto peak = static_cast<float>(cv::norm(scores, cv::NORM_INF));
+  const float unlike = dimmed(novelty(cues), peak);
+  cv::Mat1f floors(scores.size(), unlike);
+  if (without && unlike > 1) {
+    const Region flaw = suspect_cells(cues) & from_mask(cues.cover > 0);
+    const Region around = dilate(flaw, disc(2));
+    const cv::Mat elsewhere = to_mask(around, scores.size()) == 0;
+    if (!(flaw & window.core_cells()).empty() &&
+        2 * cv::countNonZero(elsewhere & (cues.cover > 0)) >= cv::countNonZero(cues.cover)) {
+      floors.setTo(std::min(unlike, dimmed(novelty(without(around)), peak)),
+                   to_mask(flaw, scores.size()) == 0);
+    }
+  }
+  return cv::max(static_cast<const cv::Mat&>(scores), floors);
 }
 
 void SoundModel::save(Arrays& arrays) const {

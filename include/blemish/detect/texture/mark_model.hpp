@@ -20,8 +20,10 @@ struct Opinion {
   cv::Mat1i classes;   ///< A column: the likeliest class of defect, counted from 0.
 };
 
-/// The mean opinion of perceptrons whose first class is the sound surface.
-[[nodiscard]] Opinion consult(std::span<const Perceptron> voters, const cv::Mat1f& rows);
+/// The mean logits of perceptrons whose first class is the sound surface.
+[[nodiscard]] cv::Mat1f mean_logits(std::span<const Perceptron> voters, const cv::Mat1f& rows);
+
+[[nodiscard]] Opinion opinion_of(const cv::Mat1f& logits);
 
 /// What marked defects look like, and how that evidence joins the sound model's.
 struct MarkModel {

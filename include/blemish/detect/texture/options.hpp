@@ -11,6 +11,7 @@ struct TextureOptions {
   };
 
   Speed speed = Speed::full;
+  bool use_backbone = true;
   double min_chip_depth_px = 4;
   int edge_margin_px = 4;
 };
@@ -18,6 +19,8 @@ struct TextureOptions {
 inline void declare(OptionTable& table, TextureOptions& options) {
   table.add("speed", options.speed, {"full", "fast"},
             "Fast costs a third as much, and misses the finest flaws; set it before teaching");
+  table.add("use_backbone", options.use_backbone,
+            "Whether a backbone that teaching is given serves this detector too; set it before");
   table.add("min_chip_depth_px", options.min_chip_depth_px, {.min = 2},
             "The depth of a chip that scores 1 in a smooth edge");
   table.add("edge_margin_px", options.edge_margin_px, {0, 1000},

@@ -1,11 +1,17 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "blemish/detect/texture/cues.hpp"
 #include "blemish/learn/rows.hpp"
 
 namespace blemish::texture {
+
+/// A network answers far around a flaw. This raises `sharp` scores to the peaks of `blurred` ones,
+/// which are no lower, but only close to where both are highest. The peak in `core` is kept.
+[[nodiscard]] cv::Mat1f lift_peaks(const cv::Mat1f& sharp, const cv::Mat1f& blurred,
+                                   const cv::Rect& core);
 
 /// What teaching keeps of one window of a good image. Each matrix has a column for each cue.
 struct WindowRecord {
@@ -22,9 +28,14 @@ class SoundModel {
  public:
   [[nodiscard]] static SoundModel fit(std::span<const WindowRecord* const> records);
 
+  /// Measures the same window again without some of its cells.
+  using Remeasure = std::function<Cues(const Region& cells)>;
+
   /// For each cell, as an image, the greater of how much it stands out from its window and how
-  /// unlike any taught window that is.
-  [[nodiscard]] cv::Mat1f score(const Cues& cues, const Window& window) const;
+  /// unlike any taught window that is. With `without`, a flaw that alone makes its window unlike
+  /// the taught ones is alone blamed for it. That never changes the peak.
+  [[nodiscard]] cv::Mat1f score(const Cues& cues, const Window& window,
+                                const Remeasure& without = {}) const;
 
   /// The cues of a few cells that stand out, each in its own way, for `WindowRecord::oddities`.
   [[nodiscard]] cv::Mat1f oddities(const Cues& cues, const Window& window) const;
@@ -44,6 +55,7 @@ class SoundModel {
  private:
   [[nodiscard]] cv::Mat1f gains(const cv::Mat1f& spreads) const;
   [[nodiscard]] float novelty(const Cues& cues) const;
+  [[nodiscard]] Region suspect_cells(const Cues& cues) const;
   void excuse(const Cues& cues, const Window& window, cv::Mat1f& scores) const;
 
   cv::Mat1f spreads_;  ///< The median ones.
