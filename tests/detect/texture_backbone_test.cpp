@@ -78,8 +78,8 @@ TEST_CASE("lifting keeps the peak and the sharp scores, and leaves no halo") {
   cv::Mat1f sharp(60, 60, 0.8F);
   sharp(20, 22) = 3;
   sharp(50, 50) = 2.5F;
-  cv::Mat1f blurred = sharp.clone();
-  blurred({10, 10, 20, 20}) += 9;
+  const cv::Mat1f blurred =
+      sharp + cv::Mat1f(to_mask(Region{cv::Rect{10, 10, 20, 20}}, sharp.size()) & 9);
   const cv::Mat1f lifted = texture::lift_peaks(sharp, blurred, {2, 2, 56, 56});
   CHECK(std::abs(lifted(20, 22) - 12) < 1e-4);
   CHECK(lifted(50, 50) >= 2.5F);
@@ -140,9 +140,9 @@ TEST_CASE("the network sees every pixel of a larger part, in tiles of the taught
 
 TEST_CASE("the limit comes from memories that have not seen the image") {
   // Every patch of so few images is remembered, so under their own memory none is strange.
-  const TextureDetector detector =
-      TextureDetector::load(cloth_with_backbone().detectors.front(), reference_engines());
-  const texture::PatchModel patches = detector.model().patches.value();
+  const Arrays& arrays = cloth_with_backbone().detectors.front().arrays;
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a throw fails the test.
+  const auto patches = texture::PatchModel::load(arrays, reference_engines()).value();
   const auto strangest = [&](std::uint64_t seed) {
     const Frame frame = make_frame(generate_fabric({.seed = seed, .size = cutting}).image);
     const texture::Window window = texture::windows_over(frame.part.region, {}).front();

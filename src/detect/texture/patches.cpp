@@ -87,7 +87,7 @@ void temper(cv::Mat1f& rows) {
 cv::Mat1f Patches::spread(const cv::Mat1f& values, int scale, const cv::Rect& squares,
                           int side_px) const {
   const int each = block_px / side_px;
-  cv::Mat1f out(squares.height, squares.width * values.cols);
+  const cv::Mat1f out(squares.height, squares.width * values.cols);
   for (int end = 0; const Tile& tile : tiles) {
     const Lattice& lattice = tile.lattices[scale];
     const int start = std::exchange(end, end + lattice.size.area());
@@ -127,14 +127,16 @@ float PatchReader::find_middle_px() const {
   const int stride = stage().stride;
   cv::Mat1f image(cv::Size{2 * reach + 1, 2 * reach + 1} * stride, mid_grey);
   const FeatureMap plain = look_at(image);
-  image({reach * stride, reach * stride, stride, stride}) = 0;
+  cv::rectangle(image, cv::Rect{reach * stride, reach * stride, stride, stride}, 0, cv::FILLED);
   const cv::Mat1f change = look_at(image).rows - plain.rows;
-  cv::Mat1f energy;
-  cv::reduce(change.mul(change), energy, 1, cv::REDUCE_SUM);
-  const cv::Moments moments = cv::moments(energy.reshape(1, plain.grid.height));
-  require(moments.m00 > 0, "the backbone's map '", stage().name,
-          "' does not change with the image");
-  const double lag = (moments.m10 + moments.m01) / (2 * moments.m00) - reach;
+  const double total = change.dot(change);
+  require(total > 0, "the backbone's map '", stage().name, "' does not change with the image");
+  double lag = -reach;
+  for (int row = 0; row < change.rows; ++row) {
+    const int x = row % plain.grid.width;
+    const int y = row / plain.grid.width;
+    lag += (x + y) / 2.0 * cv::norm(change.row(row), cv::NORM_L2SQR) / total;
+  }
   return static_cast<float>(std::clamp(0.5 - lag, 0.0, 1.0) * stride);
 }
 
