@@ -4,6 +4,7 @@ int main(int argc, char** argv) try {
   CLI::App app{"Prints the accuracy figures of the manual"};
   app.require_subcommand(1);
   accuracy::add_boards(app);
+  accuracy::add_boxes(app);
   accuracy::add_classes(app);
   accuracy::add_points(app);
   accuracy::add_saliency(app);

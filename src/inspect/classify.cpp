@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <opencv2/imgproc.hpp>
 #include <utility>
 
 #include "blemish/dataset/sample.hpp"
@@ -63,6 +64,16 @@ void rename_defect(const Frame& frame, const Classification& result, const Namin
     defect.region = boxed;
     measure_defect(frame, defect);
   }
+}
+
+/// A classifier's map of the part as a map of the frame, with `score` at its peak.
+ScoreMap as_score_map(const cv::Mat1f& map, const cv::Rect& part, double score) {
+  const int cell = std::max(cvRound(0.25 * part.width / map.cols), 1);
+  const cv::Rect cells = shrink(Region{part}, cell).box();
+  ScoreMap placed{cv::Mat1f::zeros(cells.br().y, cells.br().x), cell};
+  cv::resize(map, placed.scores(cells), cells.size());
+  cv::normalize(placed.scores, placed.scores, score, 0, cv::NORM_INF);
+  return placed;
 }
 
 }  // namespace
@@ -127,6 +138,9 @@ void classify_image(const Classifier& classifier, const Frame& frame, const Rule
   }
   if (naming.name == good_label) return;
 
+  if (report.map.scores.empty() && !result.map.empty()) {
+    report.map = as_score_map(result.map, frame.part.region.box(), naming.score);
+  }
   Defect defect{naming.name, frame.part.region, naming.score};
   measure_defect(frame, defect);
   rename_defect(frame, result, naming, defect);

@@ -2,6 +2,8 @@
 
 #include "blemish/classify/network.hpp"
 #include "blemish/classify/texture.hpp"
+#include "blemish/classify/transfer.hpp"
+#include "blemish/detect/boxes.hpp"
 #include "blemish/detect/surface.hpp"
 #include "blemish/detect/texture.hpp"
 
@@ -28,6 +30,9 @@ Factories::Factories() {
   detectors[TextureDetector::type] = [](const Step& step, const Engines& with) {
     return std::make_unique<TextureDetector>(TextureDetector::load(step, with));
   };
+  detectors[BoxDetector::type] = [](const Step& step, const Engines& with) {
+    return std::make_unique<BoxDetector>(BoxDetector::load(step, with));
+  };
   for (const char* type : {TextureClassifier::image_type, TextureClassifier::crop_type}) {
     classifiers[type] = [](const Step& step, const Engines&) {
       return std::make_unique<TextureClassifier>(TextureClassifier::load(step));
@@ -36,6 +41,11 @@ Factories::Factories() {
   for (const char* type : {NetworkClassifier::image_type, NetworkClassifier::crop_type}) {
     classifiers[type] = [](const Step& step, const Engines& with) {
       return std::make_unique<NetworkClassifier>(NetworkClassifier::load(step, with));
+    };
+  }
+  for (const char* type : TransferClassifier::types) {
+    classifiers[type] = [](const Step& step, const Engines& with) {
+      return std::make_unique<TransferClassifier>(TransferClassifier::load(step, with));
     };
   }
 }

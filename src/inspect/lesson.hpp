@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "blemish/classify/transfer_options.hpp"
 #include "blemish/core/progress.hpp"
 #include "blemish/dataset/sample.hpp"
 #include "blemish/inspect/recipe.hpp"
@@ -26,6 +27,7 @@ struct Lesson {
   Factories factories{};
   std::optional<Backbone> backbone{};
   std::optional<Model> model{};
+  TransferOptions transfer{};
 
   void note(std::string sentence) { recipe.teaching.notes.push_back(std::move(sentence)); }
 

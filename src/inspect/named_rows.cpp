@@ -3,43 +3,58 @@
 #include <map>
 #include <set>
 
+#include "blemish/classify/transfer.hpp"
+
 namespace blemish {
 
-void NamedRows::add(const cv::Mat1f& row, const std::string& name, std::size_t image) {
-  rows.push_back(row);
+Describer::Describer(const Lesson& lesson, Subject subject) : subject_(subject) {
+  if (lesson.backbone) plain_ = {*lesson.backbone, subject, lesson.transfer.texture_features};
+}
+
+cv::Mat1f Describer::describe(const Frame& frame, std::span<const Region> regions,
+                              const Progress& progress) const {
+  return plain_ ? plain_->describe(frame, regions, progress)
+                : TextureClassifier::describe(subject_, frame, regions);
+}
+
+TaughtClassifier Describer::teach(const Examples& examples, const std::vector<std::string>& classes,
+                                  const Progress& progress) const {
+  std::vector<int> used;
+  for (int row = 0; row < examples.rows.rows; ++row) {
+    if (examples.classes[row] < std::ssize(classes)) used.push_back(row);
+  }
+  HeadOptions options;
+  constexpr std::size_t enough_for_a_hidden_layer = 200;
+  if (plain_) {
+    // Thousands of features can be told apart by a plane, and need the stronger penalties.
+    options.models.resize(2);
+  } else if (used.size() >= enough_for_a_hidden_layer) {
+    options.models.push_back({.strength = 0.01});
+  }
+
+  FittedHead fitted = Head::fit(examples.pick(used), options, progress);
+  std::vector<Prediction> held_out = fitted.head.predict(examples.rows);
+  for (std::size_t index = 0; index < used.size(); ++index) {
+    held_out[used[index]] = fitted.held_out[index];
+  }
+  return {plain_ ? TransferClassifier{classes, PlainHead{*plain_, std::move(fitted.head)}}.save()
+                 : TextureClassifier{subject_, classes, std::move(fitted.head)}.save(),
+          std::move(held_out)};
+}
+
+void NamedRows::add(const std::string& name, std::size_t image) {
   names.push_back(name);
   images.push_back(static_cast<int>(image));
 }
 
 std::vector<std::string> NamedRows::classes(std::size_t least_images) const {
   std::map<std::string, std::set<int>> seen_in;
-  for (int row = 0; row < rows.rows; ++row) seen_in[names[row]].insert(images[row]);
+  for (std::size_t row = 0; row < names.size(); ++row) seen_in[names[row]].insert(images[row]);
   std::vector<std::string> common;
   for (const auto& [name, places] : seen_in) {
     if (places.size() >= least_images && name != unknown_label) common.push_back(name);
   }
   return common;
-}
-
-TaughtClassifier NamedRows::teach(Subject subject, const std::vector<std::string>& classes,
-                                  const Progress& progress) const {
-  Examples all{.rows = rows, .groups = images};
-  HeadOptions options;
-  std::vector<int> used;
-  for (int row = 0; row < rows.rows; ++row) {
-    const auto place = std::ranges::find(classes, names[row]);
-    all.classes.push_back(static_cast<int>(place - classes.begin()));
-    if (place != classes.end()) used.push_back(row);
-  }
-  constexpr std::size_t enough_for_a_hidden_layer = 200;
-  if (used.size() >= enough_for_a_hidden_layer) options.models.push_back({.strength = 0.01});
-
-  FittedHead fitted = Head::fit(all.pick(used), options, progress);
-  std::vector<Prediction> held_out = fitted.head.predict(rows);
-  for (std::size_t index = 0; index < used.size(); ++index) {
-    held_out[used[index]] = fitted.held_out[index];
-  }
-  return {{subject, classes, std::move(fitted.head)}, std::move(held_out)};
 }
 
 }  // namespace blemish

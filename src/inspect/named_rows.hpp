@@ -1,31 +1,48 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "blemish/classify/texture.hpp"
+#include "blemish/classify/plain_head.hpp"
+#include "inspect/lesson.hpp"
 
 namespace blemish {
 
 struct TaughtClassifier {
-  TextureClassifier classifier;
+  Step step;
   std::vector<Prediction> held_out;  ///< For each row, by a model that never saw it.
 };
 
-/// What a classifier is taught from: rows of features, each with its true class and its image.
+/// The features of a lesson's classifier: those of the plain head if it has a backbone, and
+/// otherwise the classic ones.
+class Describer {
+ public:
+  Describer(const Lesson& lesson, Subject subject);
+
+  [[nodiscard]] cv::Mat1f describe(const Frame& frame, std::span<const Region> regions,
+                                   const Progress& progress = {}) const;
+
+  /// Fits a classifier to rows of `describe`. Their classes count along `classes`; rows of a class
+  /// beyond those are only predicted.
+  [[nodiscard]] TaughtClassifier teach(const Examples& examples,
+                                       const std::vector<std::string>& classes,
+                                       const Progress& progress) const;
+
+ private:
+  Subject subject_;
+  std::optional<PlainFeatures> plain_;
+};
+
+/// The true class of each thing that a classifier is taught from, and the image that it is in.
 struct NamedRows {
-  cv::Mat1f rows{};
   std::vector<std::string> names{};
   std::vector<int> images{};
 
-  void add(const cv::Mat1f& row, const std::string& name, std::size_t image);
+  void add(const std::string& name, std::size_t image);
 
   /// The names that occur in at least so many images, in order.
   [[nodiscard]] std::vector<std::string> classes(std::size_t least_images) const;
-
-  /// Rows of other classes than the given ones are only predicted.
-  [[nodiscard]] TaughtClassifier teach(Subject subject, const std::vector<std::string>& classes,
-                                       const Progress& progress) const;
 };
 
 }  // namespace blemish

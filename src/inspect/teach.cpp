@@ -11,6 +11,7 @@
 #include "inspect/lesson.hpp"
 #include "inspect/networks.hpp"
 #include "inspect/survey.hpp"
+#include "inspect/teach_crops.hpp"
 
 namespace blemish {
 namespace {
@@ -94,9 +95,37 @@ std::vector<int> teach_best_detector(Lesson& lesson) {
   return fewer;
 }
 
+void teach_detector_and_classifiers(const TeachOptions& options, Lesson& lesson) {
+  const bool automatic = options.method == Method::automatic;
+  const std::vector<int> escapes =
+      automatic ? teach_best_detector(lesson) : teach_detector(options.method, "", lesson);
+  if (lesson.model) {
+    add_network_classifier(Subject::crop, *lesson.model, lesson);
+  } else if (std::ranges::any_of(lesson.defective, &Sample::marked)) {
+    add_crop_classifier(lesson, options.start.options.limit == InspectOptions{}.limit);
+  } else if (automatic && escapes.size() >= least_images_to_validate) {
+    add_image_classifier(lesson, escapes);
+  }
+}
+
+void teach_whole_images(bool automatic, Lesson& lesson) {
+  if (lesson.model) return add_network_classifier(Subject::image, *lesson.model, lesson);
+  lesson.note(fmt::format("Taught a classifier from {} whole images{}.",
+                          lesson.good.size() + lesson.defective.size(),
+                          automatic ? ", because a detector needs good ones" : ""));
+  teach_image_classifier(lesson);
+}
+
 bool are_grades(std::set<std::string> labels) {
   return labels.erase(std::string{good_label}) > 0 && !labels.empty() &&
          std::ranges::all_of(labels, names_grade);
+}
+
+/// The other detectors need about 10 good images.
+bool suits_boxes(const std::vector<Sample>& samples, const TeachOptions& options) {
+  const auto marked = [](const Sample& sample) { return sample.marked && !sample.good(); };
+  return options.backbone && !options.model && std::ranges::count_if(samples, &Sample::good) < 10 &&
+         std::ranges::count_if(samples, marked) >= 10;
 }
 
 }  // namespace
@@ -138,37 +167,32 @@ Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options,
       .recipe = checked_start(start_for(method, options.start), labels, options.factories),
       .false_reject_rate = options.false_reject_rate,
       .progress = progress,
-      .factories = options.factories};
+      .factories = options.factories,
+      .transfer = options.transfer};
+  require(options.backbone || options.transfer == TransferOptions{},
+          "head and texture_features need a backbone");
   load_networks(options, lesson);
 
   const bool automatic = options.method == Method::automatic;
   const bool only_classes = labels.size() >= 2 && std::ranges::none_of(samples, &Sample::good);
   const bool classify = automatic ? only_classes : options.method == Method::classify;
   const bool shade = method == Method::shade;
+  const bool boxes = method == Method::automatic ? suits_boxes(samples, options) : method == Method::boxes;
   if (shade) expect_tiles(samples, lesson);
-  survey_samples(samples, shade ? Typical::tiles : classify ? Typical::all : Typical::good, lesson);
+  if (boxes) choose_background_for_boxes(samples, lesson);
+  const Typical typical = classify || boxes ? Typical::all : Typical::good;
+  survey_samples(samples, shade ? Typical::tiles : typical, lesson);
   scale_networks(lesson);
   if (shade) {
     if (method != options.method)
       lesson.note("Taught shade grading, because the folders are named after its grades.");
     teach_shade(lesson);
-  } else if (classify && lesson.model) {
-    add_network_classifier(Subject::image, *lesson.model, lesson);
+  } else if (boxes) {
+    teach_boxes(lesson, automatic ? ", because marked images are many and good ones few" : "");
   } else if (classify) {
-    lesson.note(fmt::format("Taught the texture classifier from {} whole images{}.",
-                            lesson.good.size() + lesson.defective.size(),
-                            automatic ? ", because a detector needs good ones" : ""));
-    teach_image_classifier(lesson);
+    teach_whole_images(automatic, lesson);
   } else {
-    const std::vector<int> escapes =
-        automatic ? teach_best_detector(lesson) : teach_detector(options.method, "", lesson);
-    if (lesson.model) {
-      add_network_classifier(Subject::crop, *lesson.model, lesson);
-    } else if (std::ranges::any_of(lesson.defective, &Sample::marked)) {
-      add_crop_classifier(lesson, options.start.options.limit == InspectOptions{}.limit);
-    } else if (automatic && escapes.size() >= least_images_to_validate) {
-      add_image_classifier(lesson, escapes);
-    }
+    teach_detector_and_classifiers(options, lesson);
   }
   note_networks(lesson);
   restore_rules(options.start.rules, lesson);

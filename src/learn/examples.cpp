@@ -34,6 +34,15 @@ void Examples::validate() const {
   }
 }
 
+std::vector<int> number_classes(const std::vector<std::string>& labels,
+                                const std::vector<std::string>& classes) {
+  std::vector<int> numbers(labels.size());
+  std::ranges::transform(labels, numbers.begin(), [&](const std::string& label) {
+    return static_cast<int>(std::ranges::find(classes, label) - classes.begin());
+  });
+  return numbers;
+}
+
 std::vector<float> dilate_labels(const std::vector<int>& classes) {
   std::map<int, int> sizes;
   int largest = 0;

@@ -3,66 +3,48 @@
 #include <cmath>
 
 #include "learn/blocks.hpp"
+#include "learn/layers.hpp"
 
 namespace blemish {
 namespace {
 
-using Layers = std::vector<cv::Mat1f>;
+using learn::Layers;
 
-cv::Mat1f weights_of(const cv::Mat1f& layer) { return layer.rowRange(0, layer.rows - 1); }
-
-Layers unpack_layers(std::span<const double> parameters, const std::vector<int>& widths) {
-  Layers layers;
+std::vector<learn::LayerShape> shapes_between(const std::vector<int>& widths) {
+  std::vector<learn::LayerShape> shapes;
   for (std::size_t index = 1; index < widths.size(); ++index) {
-    cv::Mat1f& layer = layers.emplace_back(widths[index - 1] + 1, widths[index]);
-    require(parameters.size() >= layer.total(), "there are too few parameters for the widths");
-    std::copy_n(parameters.begin(), layer.total(), layer[0]);
-    parameters = parameters.subspan(layer.total());
+    shapes.push_back({widths[index - 1], widths[index]});
   }
-  require(parameters.empty(), "there are too many parameters for the widths");
-  return layers;
+  return shapes;
 }
 
 /// The inputs, what each hidden layer makes of them, and the logits.
 std::vector<cv::Mat1f> activations_of(const Layers& layers, const cv::Mat1f& inputs) {
   std::vector<cv::Mat1f> activations{inputs};
   for (const cv::Mat1f& layer : layers) {
-    cv::Mat1f sums =
-        learn::product(learn::as_is(activations.back()), weights_of(layer), layer[layer.rows - 1]);
-    if (&layer != &layers.back()) {
-      for (float& sum : std::span{sums[0], sums.total()}) sum = sum < 0 ? 0 : sum;
-    }
-    activations.push_back(std::move(sums));
+    const auto apply = &layer == &layers.back() ? learn::forward : learn::rectified;
+    activations.push_back(apply(layer, activations.back()));
   }
   return activations;
 }
 
 /// Adds the gradient of the block's weighted cross-entropy to the first sums, and returns its
 /// value.
-double backpropagate(const Layers& layers, const Layers& backwards, const Examples& examples,
-                     const cv::Range& block, std::span<double> gradient) {
+double backpropagate(const Layers& layers, const Examples& examples, const cv::Range& block,
+                     std::span<double> gradient) {
   const std::vector<cv::Mat1f> activations = activations_of(layers, examples.rows.rowRange(block));
-  cv::Mat1f errors = activations.back().clone();
-  const cv::Mat1f log_totals = learn::normalize_logs(errors);
-  double loss = 0;
-  for (int row = 0; row < errors.rows; ++row) {
-    const int truth = examples.classes[block.start + row];
-    const float weight = examples.weight(block.start + row);
-    loss += weight * (log_totals(row) - activations.back()(row, truth));
-    errors(row, truth) -= 1;
-    for (int x = 0; x < errors.cols; ++x) errors(row, x) *= weight;
-  }
-  const cv::Mat1f ones(1, errors.rows, 1.0F);
+  std::vector<float> weights(block.size());
+  for (int row = 0; row < block.size(); ++row) weights[row] = examples.weight(block.start + row);
+  cv::Mat1f errors = activations.back();
+  const double loss =
+      learn::cross_entropy(errors, std::span{examples.classes}.subspan(block.start), weights);
   for (std::size_t index = layers.size(); index-- > 0;) {
-    const cv::Mat1f& inputs = activations[index];
     const std::span<double> own = gradient.last(layers[index].total());
     gradient = gradient.first(gradient.size() - own.size());
-    learn::add_to(own, learn::product(learn::transposed(inputs), errors));
-    learn::add_to(own.last(errors.cols), learn::product(learn::as_is(ones), errors));
+    learn::add_to(own, learn::layer_errors(activations[index], errors));
     if (index == 0) break;
-    errors = learn::product(learn::as_is(errors), backwards[index]);
-    std::transform(errors[0], errors[0] + errors.total(), inputs[0], errors[0],
-                   [](float error, float input) { return input > 0 ? error : 0; });
+    errors = learn::backward(layers[index], errors);
+    learn::silence(errors, activations[index]);
   }
   return loss;
 }
@@ -70,11 +52,8 @@ double backpropagate(const Layers& layers, const Layers& backwards, const Exampl
 /// Small random weights if there is a hidden layer, whose units must differ, and otherwise zeros.
 std::vector<double> first_parameters(const std::vector<int>& widths, cv::RNG& random) {
   std::vector<double> parameters;
-  for (std::size_t index = 1; index < widths.size(); ++index) {
-    const double reach = widths.size() > 2 ? std::sqrt(3.0 / widths[index - 1]) : 0;
-    for (int count = (widths[index - 1] + 1) * widths[index]; count > 0; --count) {
-      parameters.push_back(reach * random.uniform(-1.0, 1.0));
-    }
+  for (const learn::LayerShape& shape : shapes_between(widths)) {
+    learn::add_random_layer(shape, widths.size() > 2 ? 1 : 0, random, parameters);
   }
   return parameters;
 }
@@ -111,19 +90,15 @@ Objective perceptron_loss(const Examples& examples, const std::vector<int>& widt
 
   return
       [&examples, widths, strength, mass](std::span<const double> x, std::span<double> gradient) {
-        const Layers layers = unpack_layers(x, widths);
-        Layers backwards(layers.size());
-        for (std::size_t index = 1; index < layers.size(); ++index) {
-          backwards[index] = weights_of(layers[index]).t();
-        }
+        const Layers layers = learn::unpack_layers(x, shapes_between(widths));
         const std::vector<double> sums = learn::sum_blocks(
             examples.rows.rows, x.size() + 1, [&](cv::Range block, std::span<double> out) {
-              out.back() += backpropagate(layers, backwards, examples, block, out.first(x.size()));
+              out.back() += backpropagate(layers, examples, block, out.first(x.size()));
             });
         double loss = sums.back() / mass;
         std::size_t at = 0;
         for (const cv::Mat1f& layer : layers) {
-          const std::size_t biases = at + weights_of(layer).total();
+          const std::size_t biases = at + learn::weights_of(layer).total();
           for (; at < biases + layer.cols; ++at) {
             const double pull = at < biases ? strength * x[at] : 0;
             gradient[at] = sums[at] / mass + pull;
@@ -159,7 +134,7 @@ Perceptron Perceptron::fit(const Examples& examples, const PerceptronOptions& op
   }
   descend(standard,
           examples.rows.rows < 4 * least_rows ? options.iterations : (options.iterations + 2) / 3);
-  fitted.layers_ = unpack_layers(parameters, widths);
+  fitted.layers_ = learn::unpack_layers(parameters, shapes_between(widths));
   return fitted;
 }
 

@@ -1,9 +1,12 @@
 #include <numeric>
 
+#include "blemish/core/image.hpp"
 #include "blemish/inspect/evaluate.hpp"
 #include "blemish/inspect/teach.hpp"
+#include "blemish/region/algebra.hpp"
 #include "blemish/synth/board.hpp"
 #include "support/catch.hpp"
+#include "support/networks.hpp"
 #include "support/scratch.hpp"
 #include "support/weaves.hpp"
 
@@ -45,6 +48,23 @@ std::vector<Sample> speckled_samples(int count, int first_seed) {
 
 std::string all_notes(const Recipe& recipe) {
   return std::accumulate(recipe.teaching.notes.begin(), recipe.teaching.notes.end(), std::string{});
+}
+
+TeachOptions with_tiny_backbone(Method method) {
+  TeachOptions options{.method = method};
+  options.factories.engines = reference_engines();
+  options.backbone = ModelFile::from_bytes(tiny_backbone_onnx());
+  return options;
+}
+
+/// Every other one is good. The rest have a dark nick of that depth.
+std::vector<Sample> nicked_samples(int count, double depth, int first_seed = 0) {
+  std::vector<Sample> samples;
+  for (int seed = first_seed; seed < first_seed + count; ++seed) {
+    const MarkedImage part{nicked_weave(seed % 2 == 0 ? 0 : -depth, seed, 48)};
+    samples.push_back({text(seed), seed % 2 == 0 ? "good" : "nick", [=] { return part; }});
+  }
+  return samples;
 }
 
 TEST_CASE("Class folders without a good one teach a classifier, which reloads to the same scores") {
@@ -94,18 +114,106 @@ TEST_CASE("Teaching a classifier names what is wrong with the classes") {
                     mentions("rename"));
 }
 
+TEST_CASE("The false-reject rate sets a classifier's limit, unless the limit is set") {
+  const std::vector<Sample> faint = nicked_samples(80, 14);
+  const auto rejects_for = [&](double rate) {
+    const Inspector inspector{
+        teach(faint, {.method = Method::classify, .false_reject_rate = rate})};
+    return evaluate(inspector, nicked_samples(200, 14, 100)).false_rejects.count;
+  };
+  CHECK(rejects_for(0.01) <= 8);
+  CHECK(rejects_for(0.4) == Approx(40).margin(15));
+  TeachOptions options{.method = Method::classify};
+  options.start.options.limit = 0.7;
+  CHECK(teach(faint, options).options.limit == 0.7);
+}
+
+TEST_CASE("The classes choose the head of a backbone, and a setting overrules them") {
+  TeachOptions options = with_tiny_backbone(Method::automatic);
+  const auto check_head = [&](const std::map<std::string, Weave>& kinds, const std::string& type) {
+    const ScratchFolder scratch;
+    teach(weave_samples(kinds, 6), options).save(scratch / "r");
+    const Inspector inspector{Recipe::load(scratch / "r"), options.factories};
+    CHECK(inspector.recipe().image_classifier.value_or(Step{}).type == type);
+    CHECK(evaluate(inspector, weave_samples(kinds, 3, 100)).accuracy == Rate{6, 6});
+  };
+  check_head({{"a", Weave::grain}, {"b", Weave::stripes}}, "plain_head");
+  const std::map<std::string, Weave> pairs{{"a+grey", Weave::grain}, {"b+grey", Weave::stripes}};
+  check_head(pairs, "tile_head");
+  OptionTable{options}.set("head", "plain");
+  check_head(pairs, "plain_head");
+  options.backbone.reset();
+  CHECK_THROWS_WITH(teach(weave_samples(pairs, 2), options), mentions("need a backbone"));
+}
+
+TEST_CASE("With a good class, attention names the image and places its defect") {
+  const TeachOptions options = with_tiny_backbone(Method::classify);
+  const std::vector<Sample> samples = nicked_samples(20, 80);
+  const Inspector inspector{teach(samples, options), options.factories};
+  CHECK(inspector.inspect(nicked_weave(0, 100, 48)).verdict == Verdict::pass);
+  const Report report = inspector.inspect(nicked_weave(-80, 101, 48));
+  REQUIRE(report.defects.size() == 1);
+  CHECK(report.label == "nick");
+  const cv::Rect near = grown(nick_of(101, 48), 6);
+  CHECK(overlap(report.defects[0].region, Region{near}));
+  CHECK(report.defects[0].region.area_px() <= 24 * 24);
+  cv::Point peak;
+  cv::minMaxLoc(report.map.scores, nullptr, nullptr, nullptr, &peak);
+  CHECK(near.contains(peak * report.map.cell_px));
+  for (const std::string_view last : {"describing", "learning attention"}) {
+    CHECK_THROWS_AS(teach(samples, options, [&](auto stage, auto...) { return stage != last; }),
+                    Cancelled);
+  }
+}
+
 TEST_CASE("Marks teach a crop classifier that drops harmless specks and names the rest") {
-  TeachOptions options;
+  const bool on_backbone = GENERATE(false, true);
+  TeachOptions options = on_backbone ? with_tiny_backbone(Method::surface) : TeachOptions{};
   options.start.options.limit = 1.5;
   const Recipe recipe = teach(speckled_samples(45, 0), options);
   INFO(all_notes(recipe));
-  REQUIRE(recipe.crop_classifier);
-  const Evaluation result = evaluate(Inspector{recipe}, speckled_samples(30, 100));
+  REQUIRE(recipe.crop_classifier.value_or(Step{}).type ==
+          (on_backbone ? "plain_head" : "crop_texture"));
+  const Evaluation result =
+      evaluate(Inspector{recipe, options.factories}, speckled_samples(30, 100));
   CHECK(result.false_rejects == Rate{0, 10});
   for (const char* name : {"pit", "cut"}) {
     CHECK(result.classes.at(name).recall == Rate{10, 10});
     CHECK(result.classes.at(name).precision == Rate{10, 10});
   }
+}
+
+TEST_CASE("Boxes alone teach a detector on a backbone, which finds and names each defect") {
+  const auto boxed_samples = [](int count, int first_seed) {
+    std::vector<Sample> samples;
+    for (int seed = first_seed; seed < first_seed + count; ++seed) {
+      const std::string label = seed % 2 == 0 ? "pit" : "speck";
+      const MarkedImage part{nicked_weave(seed % 2 == 0 ? -80 : 80, seed, 48),
+                             {{label, Region{grown(nick_of(seed, 48), 1)}, true}}};
+      samples.push_back({text(seed), label, [=] { return part; }, true});
+    }
+    return samples;
+  };
+  TeachOptions options = with_tiny_backbone(Method::automatic);
+  const ScratchFolder scratch;
+  teach(boxed_samples(20, 0), options).save(scratch / "r");
+  const Inspector inspector{Recipe::load(scratch / "r"), options.factories};
+  INFO(all_notes(inspector.recipe()));
+  const Evaluation result = evaluate(inspector, boxed_samples(10, 100));
+  CHECK(result.all_classes.recall == Rate{10, 10});
+  CHECK(result.all_classes.precision == Rate{10, 10});
+  CHECK(inspector.inspect(nicked_weave(0, 200, 48)).verdict == Verdict::pass);
+
+  cv::Mat seam = nicked_weave(0, 201, 600).rowRange(0, 32);
+  seam(cv::Rect{302, 10, 5, 5}) -= 80;
+  const Report report = inspector.inspect(seam);
+  REQUIRE(report.defects.size() == 1);
+  CHECK(report.defects[0].region.contains({304, 12}));
+
+  options.method = Method::boxes;
+  CHECK_THROWS_WITH(teach(boxed_samples(2, 0), options), mentions("on 3 defective images"));
+  options.backbone.reset();
+  CHECK_THROWS_WITH(teach(boxed_samples(4, 0), options), mentions("needs a backbone"));
 }
 
 TEST_CASE("A plain surface keeps the surface detector, with no classifier that it does not need") {

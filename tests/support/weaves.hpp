@@ -25,3 +25,24 @@ inline cv::Mat weave(Weave kind, int seed, int side = 64) {
   values.convertTo(image, CV_8U, contrast, random.uniform(110.0, 150.0));
   return image;
 }
+
+/// Where `nicked_weave` puts its nick.
+inline cv::Rect nick_of(int seed, int side) {
+  cv::RNG random{77U * (seed + 1)};
+  return {random.uniform(0, side - 5), random.uniform(0, side - 5), 5, 5};
+}
+
+/// The grain, with `depth` added to a square of 5 pixels.
+inline cv::Mat nicked_weave(double depth, int seed, int side = 64) {
+  cv::Mat image = weave(Weave::grain, seed, side);
+  image(nick_of(seed, side)) += depth;
+  return image;
+}
+
+/// A weave in colour: each of blue, green and red is scaled by its gain.
+inline cv::Mat dyed_weave(Weave kind, const cv::Scalar& gains, int seed) {
+  cv::Mat image;
+  cv::cvtColor(weave(kind, seed), image, cv::COLOR_GRAY2BGR);
+  cv::multiply(image, gains, image);
+  return image;
+}

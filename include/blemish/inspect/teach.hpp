@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "blemish/classify/transfer_options.hpp"
 #include "blemish/core/progress.hpp"
 #include "blemish/dataset/sample.hpp"
 #include "blemish/inspect/recipe.hpp"
@@ -10,7 +11,7 @@
 
 namespace blemish {
 
-enum class Method { automatic, surface, texture, classify, shade };
+enum class Method { automatic, surface, texture, classify, shade, boxes };
 
 struct TeachOptions {
   Method method = Method::automatic;
@@ -21,13 +22,15 @@ struct TeachOptions {
   std::optional<ModelFile>
       backbone{};                    ///< A pretrained network, whose feature maps are learned from.
   std::optional<ModelFile> model{};  ///< A trained classifier, which is used as it is.
+  TransferOptions transfer{};
 };
 
 inline void declare(OptionTable& table, TeachOptions& options) {
-  table.add("method", options.method, {"auto", "surface", "texture", "classify", "shade"},
+  table.add("method", options.method, {"auto", "surface", "texture", "classify", "shade", "boxes"},
             "What to teach; auto chooses from the samples");
   table.add("false_reject_rate", options.false_reject_rate, {1e-6, 0.5},
             "The share of good parts that may be rejected");
+  declare(table, options.transfer);
 }
 
 /// `start`, with the method's untaught step in place of the default detector, so that
@@ -38,10 +41,10 @@ inline void declare(OptionTable& table, TeachOptions& options) {
 /// A detector learns from at least two good samples, and takes its limit from their scores, each
 /// under a model that was taught without it. Marked defects refine it, and teach a classifier of
 /// its candidates if cross-validation shows that this helps. `Method::classify` instead names whole
-/// images, from at least two of each class, and needs no good ones. `Method::shade` takes the good
-/// samples as masters, fits its limits to all the others, and keeps the steps that `start` was
-/// taught. `teaching.notes` says what was
-/// chosen and why, and what so many samples can show.
+/// images, from at least two of each class, and needs no good ones; nor does `Method::boxes`, which
+/// learns marked defects on a backbone. `Method::shade` takes the good samples as masters, fits its
+/// limits to all the others, and keeps the steps that `start` was taught. `teaching.notes` says
+/// what was chosen and why, and what so many samples can show.
 [[nodiscard]] Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options = {},
                            const Progress& progress = {});
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "blemish/learn/rows.hpp"
@@ -23,6 +24,10 @@ struct Examples {
   /// Throws unless the sizes agree, the rows are finite and the weights are positive.
   void validate() const;
 };
+
+/// The place of each label among `classes`; their number for one that is not there.
+[[nodiscard]] std::vector<int> number_classes(const std::vector<std::string>& labels,
+                                              const std::vector<std::string>& classes);
 
 /// Label dilation (Xu et al. 2019) repeats the rows of each class until it is as large as the
 /// largest. This gives the repeats as weights, which is the same to a model, and costs no memory.

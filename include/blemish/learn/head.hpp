@@ -3,9 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "blemish/learn/exemplars.hpp"
+#include "blemish/learn/confidence.hpp"
 #include "blemish/learn/perceptron.hpp"
-#include "blemish/learn/prediction.hpp"
 
 namespace blemish {
 
@@ -25,8 +24,7 @@ struct FittedHead;
 /// A classifier for rows of features, with calibrated probabilities and "unknown".
 ///
 /// Each row is predicted by models that were fitted without its group. On those predictions the
-/// logits are scaled (temperature scaling, Guo et al. 2017), the model with the least Brier score
-/// is chosen, and the distance from each class at which a row becomes unknown is set.
+/// model with the least Brier score is chosen, and a `Confidence` is fitted.
 class Head {
  public:
   /// Needs at least two classes, and rows of each from at least two groups.
@@ -43,13 +41,8 @@ class Head {
   [[nodiscard]] static Head load(const Arrays& arrays, const std::string& name);
 
  private:
-  [[nodiscard]] std::vector<Prediction> conclude(const cv::Mat1f& logits,
-                                                 const cv::Mat1f& distances) const;
-
   Perceptron model_;
-  Exemplars exemplars_;
-  float temperature_ = 1;
-  cv::Mat1f reaches_;  ///< For each class, the distance at which strangeness is 1.
+  Confidence confidence_;
 };
 
 struct FittedHead {
