@@ -1,7 +1,5 @@
 #include "blemish/classify/cell_picker.hpp"
 
-#include <numeric>
-
 #include "blemish/region/algebra.hpp"
 #include "classify/pools.hpp"
 #include "learn/blocks.hpp"
@@ -34,14 +32,10 @@ cv::Mat1f times_each_row(const cv::Mat1f& rows, const cv::Mat1f& gains) {
 }
 
 /// The indices of the `count` longest rows.
-std::vector<int> longest_rows(const cv::Mat1f& rows, std::size_t count) {
-  std::vector<double> lengths(rows.rows);
+std::vector<int> longest_rows(const cv::Mat1f& rows, int count) {
+  std::vector<float> lengths(rows.rows);
   for (int row = 0; row < rows.rows; ++row) lengths[row] = cv::norm(rows.row(row));
-  std::vector<int> order(rows.rows);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, [&](int row) { return lengths[row]; });
-  order.resize(std::min(count, order.size()));
-  return order;
+  return learn::highest_of(lengths, count);
 }
 
 }  // namespace

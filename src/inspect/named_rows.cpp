@@ -28,6 +28,10 @@ TaughtClassifier Describer::teach(const Examples& examples, const std::vector<st
   if (plain_) {
     // Thousands of features can be told apart by a plane, and need the stronger penalties.
     options.models.resize(2);
+    // The classic features tell strangers far better alone.
+    for (const Stage& stage : plain_->backbone.stages()) {
+      options.first_trait += plain_->with_texture ? 2 * stage.channels : 0;
+    }
   } else if (used.size() >= enough_for_a_hidden_layer) {
     options.models.push_back({.strength = 0.01});
   }

@@ -177,7 +177,8 @@ Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options,
   const bool only_classes = labels.size() >= 2 && std::ranges::none_of(samples, &Sample::good);
   const bool classify = automatic ? only_classes : options.method == Method::classify;
   const bool shade = method == Method::shade;
-  const bool boxes = method == Method::automatic ? suits_boxes(samples, options) : method == Method::boxes;
+  const bool boxes =
+      method == Method::automatic ? suits_boxes(samples, options) : method == Method::boxes;
   if (shade) expect_tiles(samples, lesson);
   if (boxes) choose_background_for_boxes(samples, lesson);
   const Typical typical = classify || boxes ? Typical::all : Typical::good;

@@ -9,7 +9,7 @@ namespace {
 
 /// For each class, a margin beyond the distance within which nearly all its held-out rows lie.
 cv::Mat1f fit_reaches(const cv::Mat1f& distances, const std::vector<int>& classes) {
-  constexpr double margin = 2;
+  constexpr double margin = 1.35;
   constexpr double least = 0.05;
   std::vector<std::vector<float>> own(distances.cols, {0});
   for (int row = 0; row < distances.rows; ++row) {

@@ -24,6 +24,8 @@ FittedHead Head::fit(const Examples& examples, const HeadOptions& options,
   const std::vector<int> folds = deal_folds(examples, options.folds);
   learn::require_two_groups(examples);
   require(!options.models.empty(), "there are no models to choose from");
+  require(options.first_trait >= 0 && options.first_trait < examples.rows.cols, "first_trait is ",
+          options.first_trait, ", which is no feature");
   const Examples weighted = options.balance ? learn::balanced(examples) : examples;
 
   std::size_t done = 0;
@@ -48,7 +50,9 @@ FittedHead Head::fit(const Examples& examples, const HeadOptions& options,
     best_logits = logits;
     fitted.chosen = model;
   }
-  FittedConfidence calibrated = Confidence::fit(weighted, folds, best_logits, keep_going);
+  Examples traits = weighted;
+  traits.rows = weighted.rows.colRange(options.first_trait, weighted.rows.cols);
+  FittedConfidence calibrated = Confidence::fit(traits, folds, best_logits, keep_going);
   fitted.head.model_ = Perceptron::fit(weighted, fitted.chosen, keep_going);
   fitted.head.confidence_ = std::move(calibrated.confidence);
   fitted.held_out = std::move(calibrated.held_out);
@@ -58,7 +62,8 @@ FittedHead Head::fit(const Examples& examples, const HeadOptions& options,
 std::vector<Prediction> Head::predict(const cv::Mat1f& rows) const {
   validate_features(rows, features());
   if (rows.empty()) return {};
-  return confidence_.predict(model_.logits(rows), rows);
+  return confidence_.predict(model_.logits(rows),
+                             rows.colRange(rows.cols - confidence_.features(), rows.cols));
 }
 
 void Head::save(Arrays& arrays, const std::string& name) const {
@@ -70,7 +75,7 @@ Head Head::load(const Arrays& arrays, const std::string& name) {
   Head head;
   head.model_ = Perceptron::load(arrays, name + ".model");
   head.confidence_ = Confidence::load(arrays, name, head.classes());
-  require(head.confidence_.features() == head.features(), "the arrays of '", name,
+  require(head.confidence_.features() <= head.features(), "the arrays of '", name,
           "' do not belong to one head");
   return head;
 }

@@ -88,12 +88,12 @@ TEST_CASE("A rule can allow a taught class, but nothing allows what is unknown")
 TEST_CASE("What is known but not typical keeps its name only if that fails it") {
   Recipe recipe = image_recipe();
   recipe.rules["rust"].ignore = true;
-  CHECK(run_script(recipe, {odds(1, 0, 0, 0.8)}).reason == "found 1 x dent");
-  CHECK(run_script(recipe, {odds(0, 1, 0, 0.8)}).reason == "found 1 x unknown");
-  CHECK(run_script(recipe, {odds(0, 0, 1, 0.8)}).reason == "found 1 x unknown");
+  CHECK(run_script(recipe, {odds(1, 0, 0, 0.9)}).reason == "found 1 x dent");
+  CHECK(run_script(recipe, {odds(0, 1, 0, 0.9)}).reason == "found 1 x unknown");
+  CHECK(run_script(recipe, {odds(0, 0, 1, 0.9)}).reason == "found 1 x unknown");
   recipe = crop_recipe();
   recipe.rules["rust"].ignore = true;
-  CHECK(run_script(recipe, {odds(0, 1, 0, 0.8), odds(0, 0, 1, 0.8)}).reason == "found 2 x unknown");
+  CHECK(run_script(recipe, {odds(0, 1, 0, 0.9), odds(0, 0, 1, 0.9)}).reason == "found 2 x unknown");
 }
 
 TEST_CASE("A candidate is dropped only as a sure false alarm, and stays in the report") {

@@ -1,6 +1,5 @@
 #include <numeric>
 
-
 #include "blemish/learn/attention.hpp"
 #include "blemish/learn/two_tasks.hpp"
 #include "learn/clouds.hpp"

@@ -17,6 +17,7 @@ struct HeadOptions {
   int folds = 5;
   bool balance =
       true;  ///< Dilates the labels, so probabilities take all classes as equally common.
+  int first_trait = 0;  ///< The features before this one have no part in telling what is unknown.
 };
 
 struct FittedHead;

@@ -20,7 +20,7 @@ struct Prediction {
   /// just that it is known, before letting a part pass.
   [[nodiscard]] bool typical() const { return strangeness <= typical_strangeness; }
 
-  static constexpr double typical_strangeness = 0.6;
+  static constexpr double typical_strangeness = 0.85;
 };
 
 }  // namespace blemish
