@@ -35,8 +35,11 @@ void report_shade(Shade shade, double score_at_limit, const Frame& frame, int ma
   const ScoreMap map{shade.spots * (score_at_limit / shade.limits.spot), shade.spot_cell_px};
   require<Uninspectable>(std::isfinite(difference + unevenness + cv::sum(map.scores)[0]),
                          "the shade is not a number");
-  report.score =
-      std::max({report.score, difference, unevenness, cv::norm(map.scores, cv::NORM_INF)});
+  // Noise alone takes these most of the way to their limits, and would hide the order of shades.
+  const double local = std::max(unevenness, cv::norm(map.scores, cv::NORM_INF));
+  const double evidence =
+      local > report.limit ? local : std::min(local, 5 * local - 4 * score_at_limit);
+  report.score = std::max({report.score, difference, evidence});
   if (report.map.scores.empty()) report.map = map;
 
   ProductLimits& limits = shade.limits;

@@ -160,7 +160,8 @@ class ShadeLesson {
         "For '{}', D is slight above {} and large above {}. {}", name,
         limit(fitted.limits.slight, fitted.slight_is_fitted, options_.slight_limit),
         limit(fitted.limits.large, fitted.large_is_fitted, options_.large_limit),
-        centres.size() < 2
+        tiles == 0 ? "There are no production tiles to fit them to."
+        : centres.size() < 2
             ? fmt::format("The {} production tiles form no separate groups.", tiles)
             : fmt::format("The {} production tiles form groups of {:g} around {:.2f}.", tiles,
                           fmt::join(fitted.groups.sizes, ", "), fmt::join(centres, ", "))));

@@ -128,13 +128,13 @@ std::size_t ShadeGrader::recognise(const ColorCells& cells) const {
   std::ranges::transform(products_, distances.begin(), [&](const Product& product) {
     return cv::norm(mixed_color(product.palette, product.palette) - mean);
   });
-  const double near = std::ranges::min(distances) + 12;
+  const double furthest = std::ranges::min(distances) + 12;
 
   std::optional<Signature> as_one_ink;  // It is the same for every palette of one.
   std::pair<double, std::size_t> best{std::numeric_limits<double>::max(), 0};
   for (std::size_t index = 0; index < products_.size(); ++index) {
     const Product& product = products_[index];
-    if (distances[index] > near) continue;
+    if (distances[index] > furthest) continue;
     const bool one_ink = product.palette.size() == 1;
     const Signature tile =
         one_ink && as_one_ink ? *as_one_ink : describe_shade(cells, product.palette).signature;

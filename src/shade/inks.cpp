@@ -29,19 +29,20 @@ Ink peak_of(Colors group) {
   Ink ink{shade::quantiles(group, 0.5), {}};
   ink.spread = spread_of(group, ink.color);
   for (int round = 0; round < 3; ++round) {
-    Group near;
+    Group inside;
     cv::Vec3d sum;
     double total = 0;
+    const cv::Vec3f scale = ink.per_spread();
     for (const cv::Vec3f& color : group) {
-      const double room = 1 - ink.remoteness(color) / squared_reach;
+      const double room = 1 - shade::squared_length((color - ink.color).mul(scale)) / squared_reach;
       if (room <= 0) continue;
-      near.push_back(color);
+      inside.push_back(color);
       sum += cv::Vec3d{color} * (room * room);
       total += room * room;
     }
-    if (near.empty()) break;
+    if (inside.empty()) break;
     ink.color = sum / total;
-    if (round < 2) ink.spread = spread_of(near, ink.color);
+    if (round < 2) ink.spread = spread_of(inside, ink.color);
   }
   return ink;
 }

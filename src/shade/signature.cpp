@@ -35,8 +35,11 @@ void for_each_run(const Region& region, const Work& work) {
 /// The inks of one tile.
 class InkSet {
  public:
-  explicit InkSet(const std::vector<Ink>& inks) : inks_(inks) {
-    std::ranges::transform(inks, std::back_inserter(colors_), &Ink::color);
+  explicit InkSet(const std::vector<Ink>& inks) {
+    for (const Ink& ink : inks) {
+      colors_.push_back(ink.color);
+      scales_.push_back(ink.per_spread());
+    }
   }
 
   [[nodiscard]] int index_of(const cv::Vec3f& color) const {
@@ -48,14 +51,15 @@ class InkSet {
 
   /// The weight is 1 up to 7 spreads from the ink, and fades to 0 at 10.
   [[nodiscard]] cv::Vec4f weighted_offset(const cv::Vec3f& color, int index) const {
-    const float weight = std::clamp((100 - inks_[index].remoteness(color)) / 51, 0.0F, 1.0F);
-    const cv::Vec3f offset = (color - colors_[index]) * weight;
-    return {offset[0], offset[1], offset[2], weight};
+    const cv::Vec3f offset = color - colors_[index];
+    const float remoteness = shade::squared_length(offset.mul(scales_[index]));
+    const float weight = std::clamp((100 - remoteness) * (1.0F / 51), 0.0F, 1.0F);
+    return cv::Vec4f{offset[0], offset[1], offset[2], 1} * weight;
   }
 
  private:
-  const std::vector<Ink>& inks_;
   std::vector<cv::Vec3f> colors_;
+  std::vector<cv::Vec3f> scales_;
 };
 
 cv::Vec3d variance_of(const Offsets& level) {

@@ -14,11 +14,8 @@ struct Ink {
   cv::Vec3f spread;  ///< The median distance of its own cells from it, in each of the three.
   float share = 0;   ///< Of the face, counting what is nearer to it than to any other ink.
 
-  /// The distance of a colour, in spreads and squared.
-  [[nodiscard]] float remoteness(const cv::Vec3f& other) const {
-    const cv::Vec3f offset = other - color;
-    const cv::Vec3f scaled{offset[0] / spread[0], offset[1] / spread[1], offset[2] / spread[2]};
-    return scaled.dot(scaled);
+  [[nodiscard]] cv::Vec3f per_spread() const {
+    return {1 / spread[0], 1 / spread[1], 1 / spread[2]};
   }
 };
 
