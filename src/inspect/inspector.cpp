@@ -62,7 +62,7 @@ Inspector::Inspector(Recipe recipe, const Factories& factories) : recipe_(std::m
   if (const auto& step = recipe_.image_classifier)
     image_classifier_ = factories.make_classifier(*step);
   if (const auto& step = recipe_.shade)
-    shade_ = std::make_shared<ShadeGrader>(ShadeGrader::load(*step));
+    shade_ = std::make_shared<ShadeGrader>(ShadeGrader::load(*step, factories.engines));
   if (runs_network(recipe_)) engine_ = factories.engines.description();
   if (!recipe_.rules.empty()) {
     validate_rules(recipe_.rules, recipe_.classes(factories), recipe_.options.pitch.has_value());

@@ -13,11 +13,6 @@ namespace {
 
 constexpr auto unnamed_product = "tile";
 
-/// Products in one folder, CLASS/PRODUCT, share their limits.
-std::string texture_class(const std::string& product) {
-  return product.substr(0, product.rfind('/'));
-}
-
 /// The grader so far, which reads every tile as it will on the line.
 class ShadeLesson {
  public:
@@ -41,17 +36,17 @@ class ShadeLesson {
     for (const Sample* sample : lesson_.good) {
       masters[sample->product.empty() ? unnamed_product : sample->product].push_back(sample);
     }
-    const ShadeGrader reader{{}, options_, patch_};
     for (const auto& [name, all] : masters) {
       const std::vector<const Sample*> some = spread_over(all, Product::most_masters);
-      const auto cells_of = [&, total = masters.size()](std::size_t index) {
-        report_progress(lesson_.progress, "learning masters", products_.size(), total);
-        const Frame frame = load(*some[index]);
-        return about(*some[index], [&] {
-          return reader.read(frame, color_space(lesson_.recipe.options, frame.pixels));
-        });
-      };
-      TaughtProduct taught = teach_product(name, some.size(), cells_of);
+      TaughtProduct taught = teach_product(name, some.size(), [&](std::size_t index) {
+        report_progress(lesson_.progress, "learning masters", products_.size(), masters.size());
+        return master_cells(*some[index]);
+      });
+      for (std::size_t index = 0; index < some.size(); ++index) {
+        if (std::ranges::binary_search(taught.left_out, index)) continue;
+        masters_.push_back(some[index]);
+        master_products_.push_back(name);
+      }
       for (const std::size_t index : taught.left_out) {
         lesson_.note(fmt::format("{} was left out: its colour is far from the other masters'.",
                                  some[index]->name));
@@ -60,11 +55,20 @@ class ShadeLesson {
     }
   }
 
+  void teach_network(const Backbone& backbone) {
+    network_ = ShadeNetwork::fit(
+        backbone, master_products_, [&](int master) { return master_cells(*masters_[master]); },
+        lesson_.progress);
+    lesson_.note(fmt::format(
+        "A network, taught on {} masters, names the product of each tile that is typical of one.",
+        masters_.size()));
+  }
+
   /// The D of each production tile, by texture class.
   [[nodiscard]] std::map<std::string, std::vector<double>> production_differences() {
     ShadeOptions unpinned = options_;
     unpinned.product.reset();
-    const ShadeGrader grader{products_, unpinned, patch_};
+    const ShadeGrader grader{products_, unpinned, patch_, network_};
     std::map<std::string, std::vector<double>> differences;
     lesson_.for_each(
         "grading", lesson_.defective, [&](std::size_t index, const Frame& frame, const auto&) {
@@ -72,10 +76,7 @@ class ShadeLesson {
           try {
             const ColorCells cells =
                 grader.read(frame, color_space(lesson_.recipe.options, frame.pixels));
-            const auto filed = std::ranges::find(products_, sample.product, &Product::name);
-            const Shade shade =
-                grader.grade(cells, filed == products_.end() ? grader.recognise(cells)
-                                                             : filed - products_.begin());
+            const Shade shade = grader.grade(cells, sample.product);
             differences[texture_class(shade.product)].push_back(shade.difference.d());
           } catch (const Uninspectable& cause) {
             lesson_.note(fmt::format("{} was left out: {}.", sample.name, cause.what()));
@@ -119,11 +120,21 @@ class ShadeLesson {
         fmt::join(pairs, "; ")));
   }
 
-  [[nodiscard]] Step save() const { return ShadeGrader{products_, options_, patch_}.save(); }
+  [[nodiscard]] Step save() const {
+    return ShadeGrader{products_, options_, patch_, network_}.save();
+  }
 
  private:
   [[nodiscard]] Frame load(const Sample& sample) const {
     return prepare_frame(sample.load().image, lesson_.recipe.options);
+  }
+
+  [[nodiscard]] ColorCells master_cells(const Sample& master) const {
+    const Frame frame = load(master);
+    return about(master, [&] {
+      return ShadeGrader{{}, options_, patch_}.read(
+          frame, color_space(lesson_.recipe.options, frame.pixels));
+    });
   }
 
   /// A master that cannot be read as one stops the teaching.
@@ -171,6 +182,9 @@ class ShadeLesson {
   ShadeOptions options_;
   std::optional<PatchReading> patch_;
   std::vector<Product> products_;
+  std::vector<const Sample*> masters_;  ///< Those that the products hold.
+  std::vector<std::string> master_products_;
+  std::optional<ShadeNetwork> network_;
 };
 
 }  // namespace
@@ -178,7 +192,7 @@ class ShadeLesson {
 void expect_tiles(const std::vector<Sample>& samples, Lesson& lesson) {
   require(std::ranges::any_of(samples, &Sample::good),
           "shade grading needs at least one master tile, in good/ or in PRODUCT/good/");
-  require(!lesson.model && !lesson.backbone, "shade grading takes no network");
+  require(!lesson.model, "shade grading takes a backbone, but no model");
   if (std::optional<cv::Rect>& ignore = lesson.recipe.options.part.ignore; !ignore) {
     ignore = ShadeGrader::load(lesson.recipe.shade.value()).options().patch;
   }
@@ -187,6 +201,7 @@ void expect_tiles(const std::vector<Sample>& samples, Lesson& lesson) {
 void teach_shade(Lesson& lesson) {
   ShadeLesson shade{lesson};
   shade.teach_products();
+  if (lesson.backbone) shade.teach_network(*lesson.backbone);
   shade.fit_limits();
   shade.note_look_alikes();
   lesson.recipe.shade = shade.save();

@@ -1,6 +1,7 @@
 #include "blemish/shade/grader.hpp"
 
 #include <map>
+#include <set>
 
 #include "blemish/region/algebra.hpp"
 #include "shade/channels.hpp"
@@ -36,31 +37,32 @@ double misfit(const Product& product, const Signature& tile) {
 }  // namespace
 
 ShadeGrader::ShadeGrader(std::vector<Product> products, ShadeOptions options,
-                         std::optional<PatchReading> patch)
-    : products_(std::move(products)), options_(std::move(options)), patch_(std::move(patch)) {
+                         std::optional<PatchReading> patch, std::optional<ShadeNetwork> network)
+    : products_(std::move(products)),
+      options_(std::move(options)),
+      patch_(std::move(patch)),
+      network_(std::move(network)) {
   OptionTable{options_, "shade."}.validate();
   require(products_.size() <= most_products, "there are ", products_.size(),
           " products; the limit is ", most_products);
   require(products_.empty() || !options_.patch || patch_,
           "shade.patch must be set when teaching, to learn how the patch looks");
-  std::map<std::string, std::size_t> places;
-  std::vector<std::string> names;
+  require(products_.empty() || !options_.network_differences || network_,
+          "shade.network_differences needs a recipe that was taught with a backbone");
+  std::set<std::string> names;
   for (Product& product : products_) {
-    require(places.emplace(product.name, places.size()).second, "two products are named '",
-            product.name, "'");
+    require(names.insert(product.name).second, "two products are named '", product.name, "'");
     require(!product.masters.empty(), "the product '", product.name, "' has no master");
     OptionTable{product.limits, text("shade.", product.name, ".")}.validate();
-    names.push_back(product.name);
   }
-  if (products_.size() == 1) chosen_ = 0;
   if (const std::optional<std::string>& name = options_.product; name && !products_.empty()) {
-    require(places.contains(*name), "shade.product is '", *name,
-            "', which this recipe does not hold; did you mean '", nearest_name(*name, names), "'?");
-    chosen_ = places[*name];
+    require(names.contains(*name), "shade.product is '", *name,
+            "', which this recipe does not hold; did you mean '",
+            nearest_name(*name, {names.begin(), names.end()}), "'?");
   }
 }
 
-ShadeGrader ShadeGrader::load(const Step& step) {
+ShadeGrader ShadeGrader::load(const Step& step, const Engines& engines) {
   require(step.version == shade_version, "the shade step has version ", step.version,
           ", but this release knows ", shade_version);
   std::vector<Product> products;
@@ -85,7 +87,9 @@ ShadeGrader ShadeGrader::load(const Step& step) {
   }
   std::optional<PatchReading> patch;
   if (step.arrays.contains("patch")) patch = {load_array(step.arrays, "patch")};
-  return ShadeGrader{std::move(products), options, patch};
+  std::optional<ShadeNetwork> network;
+  if (holds_network(step)) network = ShadeNetwork::load(step.arrays, "network", engines);
+  return ShadeGrader{std::move(products), options, patch, network};
 }
 
 Step ShadeGrader::save() const {
@@ -97,6 +101,7 @@ Step ShadeGrader::save() const {
     names.push_back(product.name);
   }
   if (patch_) step.arrays["patch"] = cv::Mat1f{patch_->cells};
+  if (network_) network_->save(step.arrays, "network");
   if (!names.empty()) save_names(step.arrays, "products", names);
   return step;
 }
@@ -120,9 +125,13 @@ ColorCells ShadeGrader::read(const Frame& frame, const ColorSpace& space) const 
       options_.cells);
 }
 
-std::size_t ShadeGrader::recognise(const ColorCells& cells) const {
-  require<Uninspectable>(!products_.empty(), "shade grading has not been taught");
-  if (chosen_) return *chosen_;
+const Product* ShadeGrader::named(std::string_view name) const {
+  const auto found = std::ranges::find(products_, name, &Product::name);
+  return found == products_.end() ? nullptr : &*found;
+}
+
+const Product& ShadeGrader::most_like(const ColorCells& cells) const {
+  if (products_.size() == 1) return products_[0];
   const cv::Vec3f mean = shade::mean_color(cells.sample);
   std::vector<double> distances(products_.size());
   std::ranges::transform(products_, distances.begin(), [&](const Product& product) {
@@ -141,21 +150,33 @@ std::size_t ShadeGrader::recognise(const ColorCells& cells) const {
     if (one_ink) as_one_ink = tile;
     best = std::min(best, {misfit(product, tile), index});
   }
-  return best.second;
+  return products_[best.second];
 }
 
 Shade ShadeGrader::grade(const Frame& frame, const ColorSpace& space) const {
-  const ColorCells cells = read(frame, space);
-  return grade(cells, recognise(cells));
+  return grade(read(frame, space));
 }
 
-Shade ShadeGrader::grade(const ColorCells& cells, std::size_t product) const {
-  require(product < products_.size(), "there is no product number ", product);
-  const Product& kind = products_[product];
+Shade ShadeGrader::grade(const ColorCells& cells, std::string_view product) const {
+  require<Uninspectable>(!products_.empty(), "shade grading has not been taught");
+  const Product* known = named(product);
+  if (known == nullptr && options_.product) known = named(*options_.product);
+  const bool asks_network = network_ && (known == nullptr || options_.network_differences);
+  const TileReading reading = asks_network ? network_->read(cells) : TileReading{};
+  if (known == nullptr && reading.color && reading.color->prediction.typical())
+    known = named(reading.color->name);
+  const Product& kind = known != nullptr ? *known : most_like(cells);
+
   const Appearance tile = describe_shade(cells, kind.palette);
+  ShadeDifference difference = compare_shade(kind.masters, tile.signature, kind.palette);
+  if (network_ && options_.network_differences) {
+    const auto [color, texture] = network_->compare(reading, kind.name);
+    difference.dc = std::max(difference.dc, color);
+    difference.texture.push_back(static_cast<float>(texture));
+  }
   const ProductLimits& own = kind.limits;
   return {.product = kind.name,
-          .difference = compare_shade(kind.masters, tile.signature, kind.palette),
+          .difference = difference,
           .unevenness = tile.signature.unevenness,
           .noise_floor = kind.noise_floor,
           .limits = {.shade = {options_.slight_limit.value_or(own.shade.slight),

@@ -2,6 +2,7 @@
 #include "blemish/shade/limits.hpp"
 #include "shade/tiles.hpp"
 #include "support/catch.hpp"
+#include "support/networks.hpp"
 #include "support/scratch.hpp"
 
 namespace blemish {
@@ -117,6 +118,36 @@ TEST_CASE("one recipe holds several products, each with limits that can be set")
   recipe.set("shade.product", "plain");
   CHECK(Inspector{recipe}.inspect(tile(Print::veins, 50, 0)).verdict == Verdict::fail);
   CHECK_THROWS_WITH(recipe.set("shade.product", "plane"), mentions("did you mean 'plain'"));
+}
+
+TEST_CASE("a network can name the product, and add to DC and DT") {
+  const auto tile = [](Print print, std::uint64_t seed, double redder = 0) {
+    const cv::Mat3f face = generate_face({.seed = seed, .size = {96, 96}, .print = print});
+    return photograph(face + cv::Scalar{0, redder, 0}, {.seed = seed});
+  };
+  TeachOptions options{.method = Method::shade,
+                       .backbone = ModelFile::from_bytes(tiny_backbone_onnx())};
+  options.factories.engines = reference_engines();
+  std::vector<Sample> samples;
+  for (std::uint64_t seed = 1; seed <= 4; ++seed)
+    samples.push_back(tile_sample(tile(Print::plain, seed), "good", "plain"));
+  CHECK_THROWS_WITH(teach(samples, options), mentions("only product"));
+  for (std::uint64_t seed = 5; seed <= 8; ++seed)
+    samples.push_back(tile_sample(tile(Print::clouds, seed), "good", "cloud"));
+  const ScratchFolder folder;
+  teach(samples, options).save(folder / "tiles.blemish");
+  Recipe recipe = Recipe::load(folder / "tiles.blemish");
+  const Inspector naming{recipe, options.factories};
+  CHECK(shade_of(naming, tile(Print::clouds, 20)).product == "cloud");
+  CHECK(shade_of(naming, tile(Print::plain, 21, 3)).grade() == Grade::large);
+  CHECK(!naming.inspect(tile(Print::plain, 21)).engine.empty());
+
+  recipe.set("shade.product", "plain");
+  const Shade classic = shade_of(Inspector{recipe, options.factories}, tile(Print::clouds, 20));
+  recipe.set("shade.network_differences", "true");
+  const Shade learned = shade_of(Inspector{recipe, options.factories}, tile(Print::clouds, 20));
+  CHECK(learned.difference.dc > classic.difference.dc + 1);
+  CHECK(learned.difference.dt() > classic.difference.dt() + 1);
 }
 
 TEST_CASE("slight passes unless a rule says otherwise, and the evaluation follows that") {

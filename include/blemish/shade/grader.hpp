@@ -6,6 +6,7 @@
 
 #include "blemish/core/step.hpp"
 #include "blemish/correct/drift.hpp"
+#include "blemish/shade/network.hpp"
 #include "blemish/shade/product.hpp"
 
 namespace blemish {
@@ -21,6 +22,7 @@ struct ShadeOptions {
   CellOptions cells{};
   std::optional<cv::Rect> patch{};
   DriftOptions drift{};
+  bool network_differences = false;
 };
 
 inline void declare(OptionTable& table, ShadeOptions& options) {
@@ -40,6 +42,8 @@ inline void declare(OptionTable& table, ShadeOptions& options) {
             "The share by which the patch may brighten or dim before a tile is uninspectable");
   table.add("patch_max_tint", options.drift.max_tint, {0, 1},
             "The same, for one channel against all three");
+  table.add("network_differences", options.network_differences,
+            "Whether a taught network adds to DC and DT, as well as naming the product");
 }
 
 /// Grades tiles against the masters of one or more products. Safe to use from many threads.
@@ -51,24 +55,24 @@ class ShadeGrader {
   /// `patch` is how the reference patch looked beside the masters. Throws for a bad option, or for
   /// two products of one name.
   explicit ShadeGrader(std::vector<Product> products = {}, ShadeOptions options = {},
-                       std::optional<PatchReading> patch = {});
+                       std::optional<PatchReading> patch = {},
+                       std::optional<ShadeNetwork> network = {});
 
-  [[nodiscard]] static ShadeGrader load(const Step& step);
+  /// Without engines, one that holds a network tells its settings, but cannot grade.
+  [[nodiscard]] static ShadeGrader load(const Step& step,
+                                        const Engines& engines = Engines::reading_only());
   [[nodiscard]] Step save() const;
 
-  /// The three steps below in a row.
+  /// The two steps below in a row.
   [[nodiscard]] Shade grade(const Frame& frame, const ColorSpace& space = {}) const;
 
   /// The tile's colours under the lamp of the masters. Throws `Uninspectable` as `correct_drift`
   /// and `pool_colors` do.
   [[nodiscard]] ColorCells read(const Frame& frame, const ColorSpace& space = {}) const;
 
-  /// The place in `products()` of the one that is on the line or, if none is named, of the one
-  /// that is most like the tile, however unlike that is.
-  [[nodiscard]] std::size_t recognise(const ColorCells& cells) const;
-
-  /// Grades against the product at that place in `products()`.
-  [[nodiscard]] Shade grade(const ColorCells& cells, std::size_t product) const;
+  /// Grades against the product of that name. If there is none, it takes that of the options, or
+  /// else the one that is most like the tile, however unlike that is.
+  [[nodiscard]] Shade grade(const ColorCells& cells, std::string_view product = {}) const;
 
   [[nodiscard]] const std::vector<Product>& products() const { return products_; }
   [[nodiscard]] const ShadeOptions& options() const { return options_; }
@@ -76,10 +80,13 @@ class ShadeGrader {
   [[nodiscard]] std::vector<Setting> settings() const;
 
  private:
+  [[nodiscard]] const Product* named(std::string_view name) const;
+  [[nodiscard]] const Product& most_like(const ColorCells& cells) const;
+
   std::vector<Product> products_;
   ShadeOptions options_;
   std::optional<PatchReading> patch_;
-  std::optional<std::size_t> chosen_;  ///< The product of every tile, if that is known.
+  std::optional<ShadeNetwork> network_;
 };
 
 }  // namespace blemish
