@@ -13,11 +13,27 @@ namespace {
 
 constexpr auto unnamed_product = "tile";
 
+ShadeOptions options_of(const Recipe& recipe) {
+  return recipe.shade ? ShadeGrader::load(*recipe.shade).options() : ShadeOptions{};
+}
+
+std::string look_of(const Product& product) {
+  if (product.palette.size() > 1) return fmt::format("a print of {} inks", product.palette.size());
+  return is_plain(product.masters[0]) ? "plain" : "patterned";
+}
+
+std::string sentence_on(const Clusters1d& groups, std::size_t tiles) {
+  if (tiles == 0) return "There are no production tiles to fit them to.";
+  if (groups.centres.size() < 2)
+    return fmt::format("The {} production tiles form no separate groups.", tiles);
+  return fmt::format("The {} production tiles form groups of {:g} around {:.2f}.", tiles,
+                     fmt::join(groups.sizes, ", "), fmt::join(groups.centres, ", "));
+}
+
 /// The grader so far, which reads every tile as it will on the line.
 class ShadeLesson {
  public:
-  explicit ShadeLesson(Lesson& lesson)
-      : lesson_(lesson), options_(ShadeGrader::load(lesson.recipe.shade.value()).options()) {
+  explicit ShadeLesson(Lesson& lesson) : lesson_(lesson), options_(options_of(lesson.recipe)) {
     if (!lesson.recipe.detectors.empty()) options_.score_at_limit = lesson.recipe.options.limit;
     const Frame frame = load(*lesson.good.front());
     const ColorSpace space = color_space(lesson.recipe.options, frame.pixels);
@@ -148,15 +164,11 @@ class ShadeLesson {
   }
 
   void note_product(const Product& product, std::size_t offered) {
-    const std::size_t inks = product.palette.size();
     const std::size_t masters = product.masters.size();
     const bool plain = is_plain(product.masters[0]);
     lesson_.note(fmt::format(
         "'{}' is {}, from {} of {} masters. Its noise floor is a D of {:.2f}.{}", product.name,
-        plain       ? "plain"
-        : inks == 1 ? "patterned"
-                    : fmt::format("a print of {} inks", inks),
-        masters, offered, product.noise_floor,
+        look_of(product), masters, offered, product.noise_floor,
         plain || masters >= 3 ? ""
                               : " If its tiles differ in pattern, five masters show by how much."));
   }
@@ -166,16 +178,11 @@ class ShadeLesson {
     const auto limit = [&](double value, bool is_fitted, const std::optional<double>& set) {
       return fmt::format("{:.3g} ({})", set.value_or(value), set ? "as set" : origin(is_fitted));
     };
-    const std::vector<double>& centres = fitted.groups.centres;
-    lesson_.note(fmt::format(
-        "For '{}', D is slight above {} and large above {}. {}", name,
-        limit(fitted.limits.slight, fitted.slight_is_fitted, options_.slight_limit),
-        limit(fitted.limits.large, fitted.large_is_fitted, options_.large_limit),
-        tiles == 0 ? "There are no production tiles to fit them to."
-        : centres.size() < 2
-            ? fmt::format("The {} production tiles form no separate groups.", tiles)
-            : fmt::format("The {} production tiles form groups of {:g} around {:.2f}.", tiles,
-                          fmt::join(fitted.groups.sizes, ", "), fmt::join(centres, ", "))));
+    lesson_.note(
+        fmt::format("For '{}', D is slight above {} and large above {}. {}", name,
+                    limit(fitted.limits.slight, fitted.slight_is_fitted, options_.slight_limit),
+                    limit(fitted.limits.large, fitted.large_is_fitted, options_.large_limit),
+                    sentence_on(fitted.groups, tiles)));
   }
 
   Lesson& lesson_;
@@ -194,7 +201,7 @@ void expect_tiles(const std::vector<Sample>& samples, Lesson& lesson) {
           "shade grading needs at least one master tile, in good/ or in PRODUCT/good/");
   require(!lesson.model, "shade grading takes a backbone, but no model");
   if (std::optional<cv::Rect>& ignore = lesson.recipe.options.part.ignore; !ignore) {
-    ignore = ShadeGrader::load(lesson.recipe.shade.value()).options().patch;
+    ignore = options_of(lesson.recipe).patch;
   }
 }
 

@@ -62,7 +62,7 @@ std::optional<cv::Vec3f> mean_without(const Highlights& highlights, const cv::Ma
   visit_pixel_type(cell, [&]<class Pixel>(Pixel) {
     for (int y = 0; y < cell.rows; ++y) {
       for (int x = 0; x < cell.cols; ++x) {
-        const cv::Vec3f pixel = cell.at<cv::Vec<Pixel, 3>>(y, x);
+        const cv::Vec3f& pixel = cell.at<cv::Vec<Pixel, 3>>(y, x);
         if (highlights.holds(pixel)) continue;
         sum += pixel;
         ++count;
@@ -122,7 +122,7 @@ Region face_cells(const Frame& frame, const CellOptions& options) {
 Region with_halo(const Region& glare) {
   std::vector<Region> halos;
   for (const Region& blob : connected_components(glare)) {
-    const double area = static_cast<double>(blob.area_px());
+    const auto area = static_cast<double>(blob.area_px());
     const double radius = std::min(std::sqrt(area / std::numbers::pi),
                                    4 * area / static_cast<double>(boundary(blob).area_px()));
     halos.push_back(dilate(blob, disc(radius + 1)));

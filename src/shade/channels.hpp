@@ -23,7 +23,8 @@ using Colors = std::span<const cv::Vec3f>;
   cv::Vec3f result;
   std::vector<float> values(colors.size());
   for (int channel = 0; channel < 3; ++channel) {
-    std::ranges::transform(colors, values.begin(), [&](cv::Vec3f color) { return color[channel]; });
+    std::ranges::transform(colors, values.begin(),
+                           [&](const cv::Vec3f& color) { return color[channel]; });
     result[channel] = quantile(values, q);
   }
   return result;

@@ -58,7 +58,8 @@ std::optional<Valley> deepest_valley(Colors colors, const cv::Vec3f& axis, doubl
   constexpr int bins = 128;
   constexpr float least_distance = 2.5F;  // Between the peaks, in delta E.
   std::vector<float> places(colors.size());
-  std::ranges::transform(colors, places.begin(), [&](cv::Vec3f color) { return color.dot(axis); });
+  std::ranges::transform(colors, places.begin(),
+                         [&](const cv::Vec3f& color) { return color.dot(axis); });
   const float low = quantile(places, 0.002) - 1;
   const float step = std::max((quantile(places, 0.998) + 1 - low) / bins, 0.2F);
   cv::Mat1f density = cv::Mat1f::zeros(1, bins);
@@ -113,9 +114,10 @@ double settle(Group& centres, Colors colors) {
       if (!groups[ink].empty()) centres[ink] = shade::quantiles(shade::flattest(groups[ink]), 0.5);
     }
   }
-  return std::transform_reduce(
-      colors.begin(), colors.end(), 0.0, std::plus{},
-      [&](cv::Vec3f color) { return cv::norm(color - centres[shade::nearest(centres, color)]); });
+  return std::transform_reduce(colors.begin(), colors.end(), 0.0, std::plus{},
+                               [&](const cv::Vec3f& color) {
+                                 return cv::norm(color - centres[shade::nearest(centres, color)]);
+                               });
 }
 
 /// The inks may have stayed while their shares moved the mean, or have moved with it.

@@ -85,7 +85,7 @@ std::vector<Offsets> offsets_pyramid(Offsets finest) {
   while (levels.size() < Signature::octaves) {
     constexpr int lost = offsets_border / 2;
     const cv::Size half = (levels.back().size() + cv::Size{1, 1}) / 2;
-    Offsets next = Offsets::zeros(half + cv::Size{2 * lost + 1, 2 * lost + 1});
+    const Offsets next = Offsets::zeros(half + cv::Size{2 * lost + 1, 2 * lost + 1});
     cv::pyrDown(levels.back(), next(cv::Rect{{lost, lost}, half}));
     levels.push_back(next);
   }

@@ -1,5 +1,6 @@
 #include "blemish/shade/spots.hpp"
 
+#include <mutex>
 #include <opencv2/imgproc.hpp>
 #include <set>
 
@@ -62,10 +63,10 @@ void widen_gamut(Gamut& gamut, const cv::Mat3f& detail, const Region& face) {
   constexpr std::size_t most_colors = 256;
   constexpr float close_enough = 1.5F;
   std::set<std::uint32_t> cubes;
-  cv::Mutex mutex;
+  std::mutex mutex;
   for_each_calm_strip(detail, face,
                       [&](const cv::Rect&, const cv::Mat3f& colors, const Region& inner) {
-                        const cv::AutoLock lock{mutex};
+                        const std::scoped_lock lock{mutex};
                         for (const Run& run : inner.runs()) {
                           for (int x = run.begin; x < run.end; ++x)
                             cubes.insert(cube_of(colors(run.y, x)));

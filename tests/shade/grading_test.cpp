@@ -91,7 +91,7 @@ TEST_CASE("a tile keeps its grade when it is turned, moved, or has 1% of glare")
 }
 
 TEST_CASE("another piece of one face has its shade, though not its mean") {
-  cv::Mat3f slab = generate_face({.size = {300, 300}, .print = Print::clouds});
+  const cv::Mat3f slab = generate_face({.size = {300, 300}, .print = Print::clouds});
   for (int x = 0; x < slab.cols; ++x) slab.col(x) += cv::Scalar{0.03 * x};
   const cv::Rect left{0, 0, 275, 275};
   const cv::Rect right = left + cv::Point{25, 10};
@@ -152,7 +152,7 @@ TEST_CASE("a colour spot is a defect in its place, and leaves the grade alone") 
   const Print print = GENERATE(Print::plain, Print::veins);
   const Inspector inspector = taught_on(face_of(print, 1));
   const cv::Rect place = GENERATE(cv::Rect{90, 41, 8, 8}, cv::Rect{0, 152, 8, 8});
-  cv::Mat3f face = face_of(print, 2);
+  const cv::Mat3f face = face_of(print, 2);
   face(place) += GENERATE(cv::Scalar{0, -8, 0}, cv::Scalar{18, 0, 0});
   const Report report = inspector.inspect(photograph(face));
   CHECK(report.label == "none");
@@ -164,7 +164,7 @@ TEST_CASE("a colour spot is a defect in its place, and leaves the grade alone") 
 
 TEST_CASE("a band of another shade does not pass") {
   const Inspector inspector = taught_on(face_of(Print::plain, 1));
-  cv::Mat3f face = face_of(Print::plain, 2);
+  const cv::Mat3f face = face_of(Print::plain, 2);
   CHECK(shade_of(inspector, photograph(face)).unevenness < 0.8);
   face.rowRange(0, tile_side / 4) += cv::Scalar{0, 0, 4.5};
   const Lab band{usual_ground.l, usual_ground.a, usual_ground.b + 4.5};
