@@ -42,7 +42,7 @@ Background usual_background(const std::vector<Sample>& samples, const Lesson& le
       const Frame frame = make_frame(sample->load().image, {}, lesson.recipe.options.flat_field);
       votes += locate_part(frame.grey, lesson.recipe.options.part).on_conveyor ? 1 : -1;
     } catch (const Uninspectable&) {
-      continue;
+      --votes;  // A mosaic looks like many parts.
     }
   }
   return votes < 0 ? Background::none : Background::automatic;
@@ -151,6 +151,7 @@ void survey_samples(const std::vector<Sample>& samples, Typical typical, Lesson&
   InspectOptions& options = lesson.recipe.options;
   if (all_are_typical && options.part.background == Background::automatic) {
     options.part.background = usual_background(samples, lesson);
+    if (options.part.background == Background::none) lesson.note("The surface fills the frame.");
   } else if (options.part.background == Background::automatic &&
              shows_whole_parts(samples, lesson)) {
     options.part.background = Background::conveyor;
@@ -165,9 +166,13 @@ void survey_samples(const std::vector<Sample>& samples, Typical typical, Lesson&
   const Scenes scenes = read_samples(samples, typical, options, lesson);
   const std::vector<std::string>& left_out = lesson.recipe.teaching.notes;
   const std::size_t usable = lesson.good.size() + (all_are_typical ? lesson.defective.size() : 0);
-  const std::string cause = left_out.empty() ? "" : ". " + left_out.front();
+  const std::string cause = left_out.empty() ? "" : ". " + left_out.back();
   if (typical == Typical::tiles) {
     require(!lesson.good.empty(), "no master tile can be inspected", cause);
+    require(options.part.background != Background::automatic ||
+                scenes.on_conveyor % scenes.grey_levels.size() == 0,
+            "only ", scenes.on_conveyor, " of ", scenes.grey_levels.size(),
+            " tiles are seen to lie on a conveyor; set part.background to conveyor or none");
     // A guess that changed from image to image would change their colours.
     if (scenes.full_scale != 255) options.exposure.full_scale = scenes.full_scale;
   } else {

@@ -22,10 +22,21 @@ std::string look_of(const Product& product) {
   return is_plain(product.masters[0]) ? "plain" : "patterned";
 }
 
+/// Whether two products differ only in shade, or one is like the other without its print.
+bool look_alike(const Product& a, const Product& b) {
+  const auto ground = [](const Product& product) {
+    return as_lab(std::ranges::max(product.palette, {}, &Ink::share).color);
+  };
+  if (delta_e_2000(ground(a), ground(b)) > 8) return false;
+  return is_plain(a.masters[0]) || is_plain(b.masters[0]) ||
+         (a.palette.size() == b.palette.size() &&
+          compare_shade(a.masters, b.masters[0], a.palette).dt() < 1);
+}
+
 std::string sentence_on(const Clusters1d& groups, std::size_t tiles) {
   if (tiles == 0) return "There are no production tiles to fit them to.";
   if (groups.centres.size() < 2)
-    return fmt::format("The {} production tiles form no separate groups.", tiles);
+    return fmt::format("The {} production tiles form no groups with a clear gap.", tiles);
   return fmt::format("The {} production tiles form groups of {:g} around {:.2f}.", tiles,
                      fmt::join(groups.sizes, ", "), fmt::join(groups.centres, ", "));
 }
@@ -64,7 +75,7 @@ class ShadeLesson {
         master_products_.push_back(name);
       }
       for (const std::size_t index : taught.left_out) {
-        lesson_.note(fmt::format("{} was left out: its colour is far from the other masters'.",
+        lesson_.note(fmt::format("{} was left out: it is of another shade than the other masters.",
                                  some[index]->name));
       }
       note_product(products_.emplace_back(std::move(taught.product)), all.size());
@@ -120,20 +131,16 @@ class ShadeLesson {
       report_progress(lesson_.progress, "comparing products", &product - products_.data(),
                       products_.size());
       for (const Product& other : std::span{products_.data(), &product}) {
-        if (other.palette.size() != product.palette.size() || pairs.size() == 3) continue;
-        const ShadeDifference apart =
-            compare_shade(std::span{product.masters}.first(1), other.masters[0], product.palette);
-        if (apart.dt() < product.limits.shade.slight &&
-            apart.d() < 4 * product.limits.shade.large) {
+        if (pairs.size() < 3 && look_alike(product, other)) {
           pairs.push_back(fmt::format("'{}' and '{}'", other.name, product.name));
         }
       }
     }
     if (pairs.empty() || options_.product) return;
-    lesson_.note(fmt::format(
-        "Some products differ by little more than shade, such as {}. A bad tile of one can pass as "
-        "the other, so set shade.product to the one that is on the line.",
-        fmt::join(pairs, "; ")));
+    lesson_.note(
+        fmt::format("Some products are much alike, such as {}. A bad tile of one can pass as "
+                    "the other, so set shade.product to the one that is on the line.",
+                    fmt::join(pairs, "; ")));
   }
 
   [[nodiscard]] Step save() const {
@@ -171,6 +178,12 @@ class ShadeLesson {
         look_of(product), masters, offered, product.noise_floor,
         plain || masters >= 3 ? ""
                               : " If its tiles differ in pattern, five masters show by how much."));
+    if (1.5 * product.noise_floor > ShadeLimits{}.slight) {
+      lesson_.note(
+          fmt::format("The masters of '{}' differ visibly, which lets more tiles pass. Check that "
+                      "they are of one shade.",
+                      product.name));
+    }
   }
 
   void note_limits(const std::string& name, const FittedLimits& fitted, std::size_t tiles) {

@@ -8,6 +8,30 @@
 
 namespace blemish {
 
+namespace {
+
+/// Under a bold print, Otsu's level falls between the inks. An even, dark conveyor all around the
+/// part is then known by the border alone.
+std::optional<Conveyor> dark_surround(const cv::Mat1f& thumbnail, const Region& all,
+                                      const Region& border) {
+  std::vector<float> around = sample_pixels(thumbnail, border, 512).values;
+  if (around.empty()) return std::nullopt;
+  const double belt = quantile(around, 0.98);
+  const Region part = dual_threshold(thumbnail, {.min = 1.25 * belt}, all);
+  const Region inner = erode(part, rectangle({3, 3}));
+  const double share = static_cast<double>(part.area_px()) / static_cast<double>(all.area_px());
+  if (share < 0.2 || 5 * inner.area_px() < 4 * part.area_px()) return std::nullopt;
+  std::vector<float> inside = sample_pixels(thumbnail, inner, 2048).values;
+  const double darkest = quantile(inside, 0.01);
+  if (darkest < 1.5 * belt || median(inside) < 2.5 * belt) return std::nullopt;
+  return Conveyor{.part_levels = {.min = (belt + darkest) / 2},
+                  .ratio = median(inside) / std::max<double>(median(around), 1e-9),
+                  .part_share = share,
+                  .darker = true};
+}
+
+}  // namespace
+
 std::optional<Conveyor> find_conveyor(const cv::Mat& grey, const cv::Rect& ignored) {
   constexpr int thumbnail_side = 128;
   if (std::min(grey.cols, grey.rows) < 16) return std::nullopt;
@@ -42,10 +66,12 @@ std::optional<Conveyor> find_conveyor(const cv::Mat& grey, const cv::Rect& ignor
   const double high = quantile(lights, 0.25);
   const double middle = (low + high) / 2;
   const double gap = (high - low) / 4;
-  if (share(dual_threshold(thumbnail, {middle - gap, middle + gap}), all) > 0.05)
-    return std::nullopt;
-
   const Region border = boundary(Region{bounds(thumbnail)}) & all;
+  const std::optional<Conveyor> surround = dark_surround(thumbnail, all, border);
+  const bool has_gap = share(dual_threshold(thumbnail, {middle - gap, middle + gap}), all) <= 0.05;
+  const bool splits_part = surround && surround->part_share - (1 - share(dark, all)) > 0.04;
+  if (!has_gap || splits_part) return surround;
+
   const bool darker = share(dark, border) >= share(dark, all) - 0.05;
   const Region conveyor = darker ? dark : all - dark;
   if (share(conveyor, border) < 0.2) return std::nullopt;

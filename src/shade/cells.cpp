@@ -118,14 +118,14 @@ Region face_cells(const Frame& frame, const CellOptions& options) {
   return erode(face, rectangle({window, window}));
 }
 
-/// A highlight fades into the tile over about its own size.
+/// A highlight fades into the tile over more than its own radius.
 Region with_halo(const Region& glare) {
   std::vector<Region> halos;
   for (const Region& blob : connected_components(glare)) {
     const auto area = static_cast<double>(blob.area_px());
     const double radius = std::min(std::sqrt(area / std::numbers::pi),
                                    4 * area / static_cast<double>(boundary(blob).area_px()));
-    halos.push_back(dilate(blob, disc(radius + 1)));
+    halos.push_back(dilate(blob, disc(1.6 * radius + 1)));
   }
   return unite(halos);
 }

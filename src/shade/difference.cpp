@@ -11,6 +11,9 @@ namespace {
 /// The eye does not resolve colour as finely as lightness, and the sensor's noise lies there.
 constexpr int first_chroma_octave = 2;
 
+/// Among fewer masters, one that is off shade cannot be told from a product that varies.
+constexpr std::size_t least_to_show_spread = 4;
+
 /// The root of the share of a face that its outermost colours stand for.
 constexpr float accent_weight = 0.2F;
 
@@ -108,6 +111,8 @@ std::vector<TextureFeature> texture_features(const Signature& tile, std::span<co
     // A print may use much more or less of an ink, but not drop it, or use nothing else.
     const float cover = std::asin(std::sqrt(ink.share));
     features.push_back({boldness * cover, boldness * 0.3F});
+    features.push_back(
+        {boldness * area * std::max(1 - 5 * ink.share / palette[index].share, 0.0F), 0});
   }
   return features;
 }
@@ -182,7 +187,7 @@ ShadeDifference compare_shade(std::span<const Signature> masters, const Signatur
   const cv::Vec3f shift =
       same_face ? shade::mean_color(face_shifts) : mixed_color(tile.inks, palette) - master;
   const cv::Vec3f weights = visibility(shade::mean_color(colors));
-  const bool exact = same_face || is_plain(masters[0]);
+  const bool exact = same_face || is_plain(masters[0]) || masters.size() < least_to_show_spread;
   const cv::Vec3f counted = exact ? shift : discounted(shift, colors, weights);
   return {.master = as_lab(master),
           .color = as_lab(master + shift),

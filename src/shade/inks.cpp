@@ -135,10 +135,11 @@ Group rough_centres(std::span<const Ink> palette, Colors colors) {
 }
 
 /// A vein about as thin as a cell never shows its full colour, but a blend with the ground. That
-/// much of its move, up to half the way, is undone.
-void restore_thin_ink(const cv::Vec3f& from_ground, const cv::Vec3f& ground, Ink& ink) {
+/// much of its move is undone: a third of the way at most, and less the more solid the ink is.
+void restore_thin_ink(const cv::Vec3f& from_ground, const cv::Vec3f& ground, float thinness,
+                      Ink& ink) {
   const float strength = (ink.color - ground).dot(from_ground) / shade::squared_length(from_ground);
-  ink.color += from_ground * std::clamp(1 - strength, 0.0F, 0.5F);
+  ink.color += from_ground * std::clamp(1 - strength, 0.0F, thinness / 3);
 }
 
 Ink ink_of(const Group& group, std::size_t all) {
@@ -188,7 +189,10 @@ std::vector<Ink> follow_inks(std::span<const Ink> palette, std::span<const cv::V
   for (std::size_t index = 0; index < inks.size(); ++index) {
     // An ink that is solid somewhere has its part of the calmer half.
     if (std::cmp_equal(index, ground) || 8 * calm[index].size() >= groups[index].size()) continue;
-    restore_thin_ink(palette[index].color - palette[ground].color, inks[ground].color, inks[index]);
+    const float solid =
+        static_cast<float>(8 * calm[index].size()) / static_cast<float>(groups[index].size());
+    restore_thin_ink(palette[index].color - palette[ground].color, inks[ground].color, 1 - solid,
+                     inks[index]);
   }
   return inks;
 }

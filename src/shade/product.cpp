@@ -1,6 +1,6 @@
 #include "blemish/shade/product.hpp"
 
-#include <numeric>
+#include <optional>
 
 #include "blemish/region/algebra.hpp"
 #include "shade/channels.hpp"
@@ -65,13 +65,65 @@ std::vector<Signature> shifted_views(ColorCells cells, std::span<const Ink> pale
   return views;
 }
 
-double spread_among(std::vector<Signature> tiles, std::span<const Ink> palette) {
-  double squares = 0;
-  for (Signature& tile : tiles) {
-    std::swap(tile, tiles.front());
-    squares += std::pow(compare_shade(std::span{tiles}.subspan(1), tiles.front(), palette).d(), 2);
+/// The D of each tile from the others.
+std::vector<double> differences_among(const std::vector<Signature>& tiles,
+                                      std::span<const Ink> palette) {
+  std::vector<double> differences;
+  for (int index = 0; index < std::ssize(tiles); ++index) {
+    std::vector<Signature> others = tiles;
+    others.erase(others.begin() + index);
+    differences.push_back(compare_shade(others, tiles[index], palette).d());
   }
-  return std::sqrt(squares / static_cast<double>(tiles.size()));
+  return differences;
+}
+
+double spread_among(const std::vector<Signature>& tiles, std::span<const Ink> palette) {
+  return cv::norm(differences_among(tiles, palette)) / std::sqrt(tiles.size());
+}
+
+/// The master that is clearly of another shade than the rest, if there is one.
+std::optional<int> odd_master(std::vector<Signature> masters, std::span<const Ink> palette) {
+  if (masters.size() < 3) return std::nullopt;
+  const std::vector<double> differences = differences_among(masters, palette);
+  const auto worst = static_cast<int>(std::ranges::max_element(differences) - differences.begin());
+  masters.erase(masters.begin() + worst);
+  const double believable = std::max(ShadeLimits{}.slight, 3 * spread_among(masters, palette));
+  return differences[worst] > believable ? std::optional{worst} : std::nullopt;
+}
+
+/// Learns from the masters at those places, all but the odd ones.
+TaughtProduct learn_masters(const std::vector<Ink>& palette, std::vector<std::size_t> places,
+                            const std::function<ColorCells(std::size_t)>& load) {
+  TaughtProduct taught{{.name = {}, .palette = palette}};
+  Product& product = taught.product;
+  std::vector<Gamut> gamuts;
+  std::vector<Signature> views;
+  for (const std::size_t place : places) {
+    const ColorCells cells = load(place);
+    const auto [signature, detail] = describe_shade(cells, palette);
+    product.masters.push_back(signature);
+    gamuts.push_back(colors_of(detail, cells.face));
+    if (places.size() == 1) views = shifted_views(cells, palette);
+  }
+  while (const std::optional<int> odd = odd_master(product.masters, palette)) {
+    taught.left_out.push_back(places[*odd]);
+    places.erase(places.begin() + *odd);
+    gamuts.erase(gamuts.begin() + *odd);
+    product.masters.erase(product.masters.begin() + *odd);
+  }
+
+  product.noise_floor = spread_among(views.empty() ? product.masters : views, palette);
+  ProductLimits& limits = product.limits;
+  limits.shade = fit_shade_limits({}, product.noise_floor).limits;
+  for (const Gamut& gamut : gamuts)
+    product.gamut.insert(product.gamut.end(), gamut.begin(), gamut.end());
+  limits.spot = std::max(limits.spot, 2 * thin_gamut(product.gamut));
+  for (const Signature& master : product.masters) {
+    // On another tile, a vein may fill a zone.
+    const double usual = std::max(1.5 * master.unevenness, cv::norm(master.accent) - 2);
+    limits.unevenness = std::max(limits.unevenness, ProductLimits{}.unevenness + usual);
+  }
+  return taught;
 }
 
 /// Calls `visit` with each stretch of floats that is stored of an ink or a signature.
@@ -165,33 +217,33 @@ TaughtProduct teach_product(std::string name, std::size_t count,
           Product::most_masters, " masters, but '", name, "' has ", count);
   ColorSamples samples;
   for (std::size_t index = 0; index < count; ++index) samples.push_back(load(index).sample);
-  TaughtProduct taught{{std::move(name)}, stray_masters(samples)};
-  for (const std::size_t index : taught.left_out) samples[index].clear();
+  const std::vector<std::size_t> strays = stray_masters(samples);
+  std::vector<std::size_t> places;
+  for (std::size_t index = 0; index < count; ++index) {
+    std::ranges::binary_search(strays, index) ? samples[index].clear() : places.push_back(index);
+  }
   std::erase(samples, std::vector<cv::Vec3f>{});
 
-  Product& product = taught.product;
-  product.palette = common_palette(samples);
-  std::vector<Signature> views;
-  for (std::size_t index = 0; index < count; ++index) {
-    if (std::ranges::binary_search(taught.left_out, index)) continue;
-    const ColorCells cells = load(index);
-    const auto [signature, detail] = describe_shade(cells, product.palette);
-    product.masters.push_back(signature);
-    widen_gamut(product.gamut, detail, cells.face);
-    // On another tile, a vein may fill a zone.
-    const double usual = std::max(1.5 * signature.unevenness, cv::norm(signature.accent) - 2);
-    product.limits.unevenness =
-        std::max(product.limits.unevenness, ProductLimits{}.unevenness + usual);
-    if (samples.size() == 1) views = shifted_views(cells, product.palette);
+  TaughtProduct taught = learn_masters(common_palette(samples), places, load);
+  // Inks that are too thin or too blended to be located alike on all masters do better as one.
+  constexpr double steady = 0.2;
+  const auto unsteady = [](const TaughtProduct& one) {
+    return one.product.noise_floor + steady * static_cast<double>(one.left_out.size());
+  };
+  if (taught.product.palette.size() > 1 && unsteady(taught) > steady) {
+    TaughtProduct as_one = learn_masters(follow_inks({}, samples[0]), places, load);
+    if (1.5 * unsteady(as_one) < unsteady(taught)) taught = std::move(as_one);
   }
+  taught.left_out.insert(taught.left_out.end(), strays.begin(), strays.end());
+  std::ranges::sort(taught.left_out);
+  Product& product = taught.product;
+  product.name = std::move(name);
 
-  product.noise_floor = spread_among(views.empty() ? product.masters : views, product.palette);
   constexpr double widest_floor = 0.75;
   require(samples.size() == 1 || product.noise_floor <= widest_floor, "the masters of '",
           product.name, "' are not of one shade: they differ by a D of ",
           std::round(100 * product.noise_floor) / 100, ", and ", widest_floor,
           " is the most. Give each product a folder of its own, PRODUCT/good");
-  product.limits.shade = fit_shade_limits({}, product.noise_floor).limits;
   return taught;
 }
 

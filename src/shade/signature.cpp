@@ -149,14 +149,14 @@ void add_ripples(const std::vector<Offsets>& levels, Signature& signature) {
   }
 }
 
-float unevenness_of(const ColorCells& cells, const InkSet& inks, const cv::Vec3f& color) {
-  constexpr int across = 4;
+float unevenness_of(const ColorCells& cells, const InkSet& inks, const cv::Vec3f& color,
+                    cv::Size grid) {
   const cv::Rect box = cells.face.box();
-  std::vector<std::vector<cv::Vec3f>> zones(std::size_t{across} * across);
+  std::vector<std::vector<cv::Vec3f>> zones(grid.area());
   for (const cv::Point place : cells.places) {
-    const cv::Point zone = (place - box.tl()) * across;
-    zones[zone.y / box.height * across + zone.x / box.width].push_back(
-        inks.offset(cells.lab(place)));
+    const cv::Point zone = place - box.tl();
+    zones[zone.y * grid.height / box.height * grid.width + zone.x * grid.width / box.width]
+        .push_back(inks.offset(cells.lab(place)));
   }
   const std::size_t fullest = std::ranges::max(zones, {}, &std::vector<cv::Vec3f>::size).size();
   std::vector<Lab> colors;
@@ -221,7 +221,11 @@ Appearance describe_shade(const ColorCells& cells, std::span<const Ink> palette)
   if (palette.size() == 1)
     signature.accent = shade::reach(cells.sample, signature.inks[0].color, 0.98);
   add_ripples(levels, signature);
-  signature.unevenness = unevenness_of(cells, inks, mixed_color(signature.inks, palette));
+  for (const cv::Size grid : {cv::Size{4, 4}, {1, 12}, {12, 1}}) {
+    signature.unevenness =
+        std::max(signature.unevenness,
+                 unevenness_of(cells, inks, mixed_color(signature.inks, palette), grid));
+  }
   remove_wander(levels, cells.face, signature.side, detail);
   return {signature, detail};
 }

@@ -59,9 +59,7 @@ void for_each_calm_strip(const cv::Mat3f& detail, const Region& face, const Work
 
 }  // namespace
 
-void widen_gamut(Gamut& gamut, const cv::Mat3f& detail, const Region& face) {
-  constexpr std::size_t most_colors = 256;
-  constexpr float close_enough = 1.5F;
+Gamut colors_of(const cv::Mat3f& detail, const Region& face) {
   std::set<std::uint32_t> cubes;
   std::mutex mutex;
   for_each_calm_strip(detail, face,
@@ -72,22 +70,31 @@ void widen_gamut(Gamut& gamut, const cv::Mat3f& detail, const Region& face) {
                             cubes.insert(cube_of(colors(run.y, x)));
                         }
                       });
-  std::vector<cv::Vec3f> colors = std::exchange(gamut, {});
-  const auto earlier = std::ssize(colors);
-  std::ranges::transform(cubes, std::back_inserter(colors), centre_of);
-  if (colors.empty()) return;
+  Gamut gamut(cubes.size());
+  std::ranges::transform(cubes, gamut.begin(), centre_of);
+  return gamut;
+}
+
+double thin_gamut(Gamut& gamut) {
+  constexpr std::size_t most_colors = 1024;
+  constexpr double close_enough = 1.5;
+  require(!gamut.empty(), "the gamut has no colour");
+  std::set<std::uint32_t> cubes;
+  std::ranges::transform(gamut, std::inserter(cubes, cubes.end()), cube_of);
+  Gamut colors(cubes.size());
+  std::ranges::transform(cubes, colors.begin(), centre_of);
 
   // Takes the colour furthest from those taken, again and again (Gonzalez 1985).
-  std::vector<float> distances(colors.size(), std::numeric_limits<float>::max());
-  cv::Vec3f next = earlier > 0 ? colors[0] : shade::quantiles(colors, 0.5);
-  while (gamut.size() < most_colors) {
-    gamut.push_back(next);
+  std::vector<float> squares(colors.size(), std::numeric_limits<float>::max());
+  for (gamut = {shade::quantiles(colors, 0.5)};;) {
     for (std::size_t index = 0; index < colors.size(); ++index) {
-      distances[index] = std::min(distances[index], shade::squared_length(colors[index] - next));
+      squares[index] =
+          std::min(squares[index], shade::squared_length(colors[index] - gamut.back()));
     }
-    const auto furthest = std::ranges::max_element(distances);
-    if (*furthest <= close_enough * close_enough) break;
-    next = colors[furthest - distances.begin()];
+    const auto furthest = std::ranges::max_element(squares);
+    const double distance = std::sqrt(*furthest);
+    if (distance <= close_enough || gamut.size() == most_colors) return distance;
+    gamut.push_back(colors[furthest - squares.begin()]);
   }
 }
 

@@ -60,7 +60,7 @@ TEST_CASE("tiles that form no groups leave the default limits, above the noise")
     CHECK(!(fitted.slight_is_fitted || fitted.large_is_fitted));
     CHECK(fitted.limits.large == ShadeLimits{}.large);
   }
-  CHECK(fit_shade_limits({}, 0.3).limits.slight == 0.6);
+  CHECK(fit_shade_limits({}, 0.5).limits.slight == 0.75);
   CHECK(ShadeLimits{}.grade(NAN) == Grade::large);
 }
 

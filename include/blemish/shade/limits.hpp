@@ -42,8 +42,8 @@ namespace detail {
                                                    double noise_floor = 0) {
   require(noise_floor >= 0, "noise_floor must not be negative, but is ", noise_floor);
   ShadeLimits usual;
-  usual.slight = std::max(usual.slight, 2 * noise_floor);
-  usual.large = std::max(usual.large, 2 * usual.slight);
+  usual.slight = std::max(usual.slight, 1.5 * noise_floor);
+  usual.large = std::max(usual.large, 2 * noise_floor);
   FittedLimits fitted{usual};
   std::erase_if(differences, [&](double d) { return d > 3 * usual.large; });
   if (differences.empty()) return fitted;

@@ -48,11 +48,12 @@ struct Product {
 
 struct TaughtProduct {
   Product product;
-  std::vector<std::size_t> left_out{};  ///< Masters whose colour is far from that of the rest.
+  std::vector<std::size_t> left_out{};  ///< Masters of another shade than the rest, in order.
 };
 
-/// Learns a product from `count` masters, of which it holds one at a time and loads each twice.
-/// Its limits are the defaults. Throws if the masters are too unlike to be of one shade.
+/// Learns a product from `count` masters, of which it holds one at a time.
+/// Its limits are those that the masters alone give. Throws if the masters are too unlike to be of
+/// one shade.
 [[nodiscard]] TaughtProduct teach_product(std::string name, std::size_t count,
                                           const std::function<ColorCells(std::size_t)>& load);
 

@@ -25,8 +25,8 @@ struct Signature {
   cv::Mat1f ripples{};
   cv::Vec3f ripple_step{};  ///< The width of a bin. The middle bin holds the ink's colour.
   float side = 0;           ///< Of the face, in cells.
-  /// The greatest delta E00 between two of 4 x 4 zones, each judged by its cells' distance from
-  /// their inks.
+  /// The greatest delta E00 between two of 4 x 4 zones or of 12 stripes, each judged by its cells'
+  /// distance from their inks.
   float unevenness = 0;
 };
 

@@ -11,11 +11,14 @@
 
 namespace blemish {
 
-/// The colours that masters show: at most 256, with none of theirs far from all of these.
+/// Colours that masters show.
 using Gamut = std::vector<cv::Vec3f>;
 
-/// Adds the colours of a master.
-void widen_gamut(Gamut& gamut, const cv::Mat3f& detail, const Region& face);
+/// Those of one master, to the nearest whole L*, a* and b*.
+[[nodiscard]] Gamut colors_of(const cv::Mat3f& detail, const Region& face);
+
+/// Keeps at most 1,024 colours, and returns how far from these the others lay at most.
+double thin_gamut(Gamut& gamut);
 
 /// Delta E00 from each cell, blurred with its neighbours, to the nearest colour of the gamut. It is
 /// zero outside the face.
