@@ -41,6 +41,18 @@ std::string sentence_on(const Clusters1d& groups, std::size_t tiles) {
                      fmt::join(groups.sizes, ", "), fmt::join(groups.centres, ", "));
 }
 
+struct Production {
+  std::map<std::string, std::vector<double>> differences;  ///< Each tile's D, by texture class.
+  std::map<std::string, std::vector<double>> spots;        ///< Each tile's strongest, by product.
+};
+
+/// A random pattern of many colours shows new blends on most tiles. The limit may rise by half.
+void allow_usual_spots(const std::vector<double>& strongest, Product& product) {
+  if (strongest.size() < 5 || is_plain(product.masters[0])) return;
+  double& limit = product.limits.spot;
+  limit = std::clamp(1.3 * median(strongest), limit, 1.5 * limit);
+}
+
 /// The grader so far, which reads every tile as it will on the line.
 class ShadeLesson {
  public:
@@ -91,12 +103,11 @@ class ShadeLesson {
         masters_.size()));
   }
 
-  /// The D of each production tile, by texture class.
-  [[nodiscard]] std::map<std::string, std::vector<double>> production_differences() {
+  [[nodiscard]] Production grade_production() {
     ShadeOptions unpinned = options_;
     unpinned.product.reset();
     const ShadeGrader grader{products_, unpinned, patch_, network_};
-    std::map<std::string, std::vector<double>> differences;
+    Production production;
     lesson_.for_each(
         "grading", lesson_.defective, [&](std::size_t index, const Frame& frame, const auto&) {
           const Sample& sample = *lesson_.defective[index];
@@ -104,18 +115,22 @@ class ShadeLesson {
             const ColorCells cells =
                 grader.read(frame, color_space(lesson_.recipe.options, frame.pixels));
             const Shade shade = grader.grade(cells, sample.product);
-            differences[texture_class(shade.product)].push_back(shade.difference.d());
+            production.differences[texture_class(shade.product)].push_back(shade.difference.d());
+            production.spots[shade.product].push_back(cv::norm(shade.spots, cv::NORM_INF));
           } catch (const Uninspectable& cause) {
             lesson_.note(fmt::format("{} was left out: {}.", sample.name, cause.what()));
           }
         });
-    return differences;
+    return production;
   }
 
   void fit_limits() {
-    std::map<std::string, std::vector<double>> differences = production_differences();
+    auto [differences, spots] = grade_production();
     std::map<std::string, std::vector<Product*>> classes;
-    for (Product& product : products_) classes[texture_class(product.name)].push_back(&product);
+    for (Product& product : products_) {
+      classes[texture_class(product.name)].push_back(&product);
+      allow_usual_spots(spots[product.name], product);
+    }
     for (const auto& [name, members] : classes) {
       const double floor = std::ranges::max(members, {}, &Product::noise_floor)->noise_floor;
       const FittedLimits fitted = fit_shade_limits(differences[name], floor);

@@ -81,7 +81,7 @@ TEST_CASE("Class folders without a good one teach a classifier, which reloads to
   const Evaluation result = evaluate(inspector, weave_samples(kinds, 5, 100));
   CHECK(result.accuracy == Rate{15, 15});
   CHECK(result.escapes == Rate{0, 10});
-  CHECK(result.false_rejects == Rate{0, 5});
+  CHECK(result.false_rejects == Rate{0, 5});  // The class that is ignored.
   const cv::Mat image = weave(Weave::grain, 200);
   CHECK(inspector.inspect(image).score == Inspector{recipe}.inspect(image).score);
   CHECK(inspector.inspect(weave(Weave::checks, 1)).reason == "found 1 x unknown");

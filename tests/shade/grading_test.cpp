@@ -103,9 +103,13 @@ TEST_CASE("another piece of one face has its shade, though not its mean") {
 
 TEST_CASE("random prints of the same inks are one shade, from a single master") {
   const Print print = GENERATE(Print::veins, Print::soft_veins, Print::three_inks);
-  const Inspector inspector = taught_on(face_of(print, 1, GENERATE(0.1, 0.3)));
+  // Large enough for the thinnest veins to be wider than a cell.
+  const auto face = [&](std::uint64_t seed, double cover) {
+    return generate_face({.seed = seed, .size = {288, 288}, .print = print, .cover = cover});
+  };
+  const Inspector inspector = taught_on(face(1, GENERATE(0.1, 0.3)));
   for (int seed = 2; seed < 7; ++seed) {
-    const Report report = inspector.inspect(photograph(face_of(print, seed, 0.05 * seed)));
+    const Report report = inspector.inspect(photograph(face(seed, 0.05 * seed)));
     CAPTURE(print, seed, report.reason);
     CHECK(report.label == "none");
     CHECK(report.verdict == Verdict::pass);
@@ -166,11 +170,22 @@ TEST_CASE("a band of another shade does not pass") {
   const Inspector inspector = taught_on(face_of(Print::plain, 1));
   const cv::Mat3f face = face_of(Print::plain, 2);
   CHECK(shade_of(inspector, photograph(face)).unevenness < 0.8);
-  face.rowRange(0, tile_side / 4) += cv::Scalar{0, 0, 4.5};
+  face.rowRange(GENERATE(0, 25), 55) += cv::Scalar{0, 0, 4.5};
   const Lab band{usual_ground.l, usual_ground.a, usual_ground.b + 4.5};
   CHECK(shade_of(inspector, photograph(face)).unevenness ==
         Approx(delta_e_2000(usual_ground, band)).margin(0.3));
   CHECK_THAT(inspector.inspect(photograph(face)).reason, mentions("uneven"));
+}
+
+TEST_CASE("the conveyor is found under a print whose dark ink is nearer to it than to the ground") {
+  const auto picture = [](std::uint64_t seed) {
+    const FaceOptions bold{.seed = seed, .print = Print::three_inks, .second = {32, 0, 0}};
+    return photograph(generate_face(bold), {.seed = seed, .on_conveyor = true});
+  };
+  const Inspector inspector{teach_tiles({tile_sample(picture(1))})};
+  const Report report = inspector.inspect(picture(2));
+  CHECK(report.part.area_px() == Approx(256 * 256).epsilon(0.02));
+  CHECK(report.label == "none");
 }
 
 TEST_CASE("grey, clipped, tiny and NaN tiles are uninspectable") {

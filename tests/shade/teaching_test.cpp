@@ -76,7 +76,7 @@ TEST_CASE("a stray master is left out, and two unlike ones are refused") {
   const auto master = [](std::uint64_t seed, double lighter) {
     return tile_sample(photograph(face_of(Print::plain, seed) + cv::Scalar{lighter}));
   };
-  const Recipe recipe = teach_tiles({master(1, 0), master(2, 5), master(3, 0)});
+  const Recipe recipe = teach_tiles({master(1, 0), master(2, GENERATE(2.0, 5.0)), master(3, 0)});
   CHECK(std::ranges::any_of(recipe.teaching.notes, [](const std::string& note) {
     return note.find("left out") != std::string::npos;
   }));

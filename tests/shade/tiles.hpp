@@ -8,9 +8,8 @@ namespace blemish {
 
 inline constexpr int tile_side = 160;
 
-[[nodiscard]] inline cv::Mat3f face_of(Print print, std::uint64_t seed, double cover = 0.2) {
-  return generate_face(
-      {.seed = seed, .size = {tile_side, tile_side}, .print = print, .cover = cover});
+[[nodiscard]] inline cv::Mat3f face_of(Print print, std::uint64_t seed) {
+  return generate_face({.seed = seed, .size = {tile_side, tile_side}, .print = print});
 }
 
 [[nodiscard]] inline Sample tile_sample(const cv::Mat& image, std::string label = "good",
