@@ -90,11 +90,14 @@ std::vector<TextureFeature> texture_features(const Signature& tile, std::span<co
   const cv::Vec3f centre = mixed_color(tile.inks, palette);
   const cv::Vec3f usual = mixed_color(palette, palette);
   for (int axis = 0; axis < 3; ++axis) {
+    // The soft edges of veins count as grain, and there may be more or fewer of them.
+    const auto all_grain = static_cast<float>(cv::norm(tile.grain.col(axis)));
+    const float edges = 0.05F * weights[axis] * std::max(tile.accent[axis] - 3 * all_grain, 0.0F);
     for (int octave = axis == 0 ? 0 : first_chroma_octave; octave < Signature::octaves; ++octave) {
       // A coarse octave has few waves on a tile, so chance moves it more.
       const float chance = 3 * static_cast<float>(1 << octave) / tile.side;
       const float grain = tile.grain(octave, axis) * weights[axis];
-      features.push_back({grain, grain * std::min(std::hypot(0.06F, chance), 0.5F)});
+      features.push_back({grain, edges + grain * std::min(std::hypot(0.06F, chance), 0.5F)});
     }
     const float accent = accent_weight * tile.accent[axis] * weights[axis];
     features.push_back({accent, 0.35F * accent});
@@ -110,7 +113,7 @@ std::vector<TextureFeature> texture_features(const Signature& tile, std::span<co
     }
     // A print may use much more or less of an ink, but not drop it, or use nothing else.
     const float cover = std::asin(std::sqrt(ink.share));
-    features.push_back({boldness * cover, boldness * 0.3F});
+    features.push_back({boldness * cover, boldness * 0.35F});
     features.push_back(
         {boldness * area * std::max(1 - 5 * ink.share / palette[index].share, 0.0F), 0});
   }
