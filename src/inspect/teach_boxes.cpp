@@ -68,49 +68,71 @@ class Foremost {
   std::multimap<double, cv::Mat1f> rows_;
 };
 
-/// At most about 30,000 cells: random ones of each mark and of the sound surface, and the sound
-/// ones that `critic` most suspects. Each mark weighs the same, unless it is smaller than a cell.
+/// What is kept of one image: random cells of each mark and of the sound surface, and the sound
+/// ones that a critic most suspects.
+class KeptCells {
+ public:
+  KeptCells(const std::vector<Mark>& marks, int cell_px, std::size_t quota)
+      : sound_(quota), hard_(quota) {
+    for (const Mark& mark : marks) {
+      const double cells = static_cast<double>(mark.region.area_px()) / (cell_px * cell_px);
+      marks_.push_back(
+          {core_of(mark, cell_px), std::min(cells, 1.0), Foremost{quota / marks.size() + 1}});
+      doubtful_ = doubtful_ | mark.region | marks_.back().core;
+    }
+  }
+
+  void offer(const classify::JoinedCells& cells, const BoxDetector* critic, cv::RNG& random) {
+    const auto& [rows, centres] = cells;
+    const cv::Mat1f suspicion = critic != nullptr ? critic->log_odds(rows) : cv::Mat1f{};
+    for (int row = 0; row < rows.rows; ++row) {
+      const double chance = random.uniform(0.0, 1.0);
+      if (!doubtful_.contains(centres[row])) {
+        sound_.offer(rows.row(row), chance);
+        if (critic != nullptr) hard_.offer(rows.row(row), suspicion(row));
+        continue;
+      }
+      for (Marked& mark : marks_) {
+        if (mark.core.contains(centres[row])) mark.cells.offer(rows.row(row), chance);
+      }
+    }
+  }
+
+  void add_to(Examples& examples, int image) const {
+    sound_.add_to(examples, 0, 2, image);
+    hard_.add_to(examples, 0, 1, image);
+    for (const Marked& mark : marks_) mark.cells.add_to(examples, 1, mark.weight, image);
+  }
+
+ private:
+  struct Marked {
+    Region core;
+    double weight;  ///< The same for each, unless it is smaller than a cell.
+    Foremost cells;
+  };
+
+  std::vector<Marked> marks_;
+  Region doubtful_;
+  Foremost sound_;
+  Foremost hard_;
+};
+
+/// The `KeptCells` of all the samples: at most about 30,000.
 Examples gather_cells(const Lesson& lesson, const Backbone& backbone,
                       const std::vector<const Sample*>& samples, const BoxDetector* critic) {
-  const int side = classify::cell_px(backbone, classify::Grid::fine);
+  constexpr auto grid = classify::Grid::fine;
   const std::size_t quota = std::min<std::size_t>(10'000 / samples.size(), 256);
   const std::string_view stage = critic != nullptr ? "finding hard cells" : "learning boxes";
   cv::RNG random{1};
   Examples examples;
   lesson.for_each(stage, samples, [&](std::size_t index, const Frame& frame, const auto& marks) {
-    std::vector<Region> cores;
-    Region doubtful;
-    for (const Mark& mark : marks) {
-      doubtful = doubtful | mark.region | cores.emplace_back(core_of(mark, side));
-    }
-    std::vector defective(marks.size(),
-                          Foremost{quota / std::max<std::size_t>(marks.size(), 1) + 1});
-    Foremost sound{quota};
-    Foremost hard{quota};
-    const auto sort_cells = [&](const classify::Sight& sight) {
-      const auto [rows, centres] = classify::join_stages(sight, backbone, classify::Grid::fine);
-      const cv::Mat1f suspicion = critic != nullptr ? critic->log_odds(rows) : cv::Mat1f{};
-      for (int row = 0; row < rows.rows; ++row) {
-        const double chance = random.uniform(0.0, 1.0);
-        if (!doubtful.contains(centres[row])) {
-          sound.offer(rows.row(row), chance);
-          if (critic != nullptr) hard.offer(rows.row(row), suspicion(row));
-          continue;
-        }
-        for (std::size_t mark = 0; mark < marks.size(); ++mark) {
-          if (cores[mark].contains(centres[row])) defective[mark].offer(rows.row(row), chance);
-        }
-      }
-    };
+    KeptCells kept{marks, classify::cell_px(backbone, grid), quota};
     classify::scan(backbone, frame, frame.part.region,
-                   held_at(lesson.progress, stage, index, samples.size()), sort_cells);
-    const auto image = static_cast<int>(index);
-    sound.add_to(examples, 0, 2, image);
-    hard.add_to(examples, 0, 1, image);
-    for (std::size_t mark = 0; mark < marks.size(); ++mark) {
-      const auto area = static_cast<double>(marks[mark].region.area_px());
-      defective[mark].add_to(examples, 1, std::min(area / (side * side), 1.0), image);
-    }
+                   held_at(lesson.progress, stage, index, samples.size()),
+                   [&](const classify::Sight& sight) {
+                     kept.offer(classify::join_stages(sight, backbone, grid), critic, random);
+                   });
+    kept.add_to(examples, static_cast<int>(index));
   });
   return examples;
 }

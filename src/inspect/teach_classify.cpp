@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "blemish/classify/transfer.hpp"
 #include "blemish/dataset/metrics.hpp"
@@ -27,7 +28,7 @@ struct LabelledImages : NamedRows {
 
   /// Keeps those of the given classes.
   void keep(const std::vector<std::string>& kept) {
-    const NamedRows all = std::exchange<NamedRows>(*this, {});
+    const auto all = std::exchange<NamedRows>(*this, {});
     for (std::size_t row = 0; row < all.names.size(); ++row) {
       if (std::ranges::binary_search(kept, all.names[row])) add(all.names[row], all.images[row]);
     }
