@@ -128,6 +128,26 @@ bool suits_boxes(const std::vector<Sample>& samples, const TeachOptions& options
          std::ranges::count_if(samples, marked) >= 10;
 }
 
+/// It stays automatic where a detector is to be taught, which the look of the surface then picks.
+Method method_for(const std::vector<Sample>& samples, const std::set<std::string>& labels,
+                  const TeachOptions& options) {
+  if (options.method != Method::automatic) return options.method;
+  if (are_grades(labels)) return Method::shade;
+  if (suits_boxes(samples, options)) return Method::boxes;
+  const bool only_classes = labels.size() >= 2 && std::ranges::none_of(samples, &Sample::good);
+  return only_classes ? Method::classify : Method::automatic;
+}
+
+/// Does what the method needs before the survey, and says from which samples that is to learn.
+Typical ready_survey(Method method, const std::vector<Sample>& samples, Lesson& lesson) {
+  if (method == Method::shade) {
+    expect_tiles(samples, lesson);
+    return Typical::tiles;
+  }
+  if (method == Method::boxes) choose_background_for_boxes(samples, lesson);
+  return method == Method::boxes || method == Method::classify ? Typical::all : Typical::good;
+}
+
 }  // namespace
 
 Recipe start_for(Method method, Recipe start) {
@@ -159,8 +179,7 @@ Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options,
   OptionTable{checked}.validate();
   std::set<std::string> labels;
   for (const Sample& sample : samples) labels.insert(sample.label);
-  const Method method =
-      options.method == Method::automatic && are_grades(labels) ? Method::shade : options.method;
+  const Method method = method_for(samples, labels, options);
   Lesson lesson{
       .good = {},
       .defective = {},
@@ -174,23 +193,15 @@ Recipe teach(const std::vector<Sample>& samples, const TeachOptions& options,
   load_networks(options, lesson);
 
   const bool automatic = options.method == Method::automatic;
-  const bool only_classes = labels.size() >= 2 && std::ranges::none_of(samples, &Sample::good);
-  const bool classify = automatic ? only_classes : options.method == Method::classify;
-  const bool shade = method == Method::shade;
-  const bool boxes =
-      method == Method::automatic ? suits_boxes(samples, options) : method == Method::boxes;
-  if (shade) expect_tiles(samples, lesson);
-  if (boxes) choose_background_for_boxes(samples, lesson);
-  const Typical typical = classify || boxes ? Typical::all : Typical::good;
-  survey_samples(samples, shade ? Typical::tiles : typical, lesson);
+  survey_samples(samples, ready_survey(method, samples, lesson), lesson);
   scale_networks(lesson);
-  if (shade) {
-    if (method != options.method)
+  if (method == Method::shade) {
+    if (automatic)
       lesson.note("Taught shade grading, because the folders are named after its grades.");
     teach_shade(lesson);
-  } else if (boxes) {
+  } else if (method == Method::boxes) {
     teach_boxes(lesson, automatic ? ", because marked images are many and good ones few" : "");
-  } else if (classify) {
+  } else if (method == Method::classify) {
     teach_whole_images(automatic, lesson);
   } else {
     teach_detector_and_classifiers(options, lesson);
