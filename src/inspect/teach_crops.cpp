@@ -164,7 +164,7 @@ void add_crop_classifier(Lesson& lesson, bool may_lower_limit) {
                           recipe.rules.clear();
                           inspector = Inspector{recipe, lesson.factories};
                         }
-                        return inspector->inspect(frame.pixels).defects;
+                        return inspector->inspect(frame.uncorrected).defects;
                       });
 }
 

@@ -28,7 +28,7 @@ struct NetworkTrial {
       const std::vector<const Sample*> samples = spread_over(all, most_images_to_try);
       lesson.for_each("trying the model", samples,
                       [&](std::size_t index, const Frame& frame, const std::vector<Mark>& marks) {
-                        add(*samples[index], marks, inspector.inspect(frame.pixels), classes);
+                        add(*samples[index], marks, inspector.inspect(frame.uncorrected), classes);
                       });
     };
     try_on(lesson.good);
