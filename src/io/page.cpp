@@ -47,11 +47,13 @@ std::string relative_url(const std::filesystem::path& path) {
   return url;
 }
 
+bool ought_to_pass(const PageImage& image) { return image.acceptable || image.truth == good_label; }
+
 /// What is wrong with a report; empty if nothing is, or the truth is unknown.
 std::string mistake(const PageImage& image, const Report& report) {
   if (image.truth.empty() || image.content.image.empty()) return {};
   const bool passed = report.verdict == Verdict::pass;
-  if (passed != image.acceptable) return passed ? "escape" : "false reject";
+  if (passed != ought_to_pass(image)) return passed ? "escape" : "false reject";
   return report.label.empty() || report.label == image.truth ? "" : "misnamed";
 }
 
@@ -86,7 +88,7 @@ Json summary_tree(const PageImage& image, const Report& report) {
           {"classes", classes},
           {"tolerated", report.tolerated.size()},
           {"truth", image.truth},
-          {"acceptable", image.acceptable},
+          {"acceptable", ought_to_pass(image)},
           {"label", report.label},
           {"shade", report.shade ? swatches_tree(*report.shade) : Json{}},
           {"mistake", mistake(image, report)},

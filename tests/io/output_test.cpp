@@ -118,7 +118,7 @@ TEST_CASE("heat is relative to the limit alone, and a peak survives shrinking") 
 TEST_CASE("names stay text in a page") {
   const std::string name = "瓷砖/Öl 1</script><!--<b>&\"{{data}}";
   Page page{{.teaching = {.notes = {name}}}, {.title = name}};
-  page.add({{name, {cv::Mat1b(40, 40, 9)}, name, "a/#1"}, report_with({5, 5, 3, 3}, name)});
+  page.add({{name, {cv::Mat1b(40, 40, 9)}, name, false, "a/#1"}, report_with({5, 5, 3, 3}, name)});
   page.add(Evaluation{.classes = {{name, {}}}, .unreadable = {name}});
   page.add_warning(name);
   const std::string html = saved_text(page);

@@ -17,7 +17,7 @@ struct PageImage {
   std::string name;
   MarkedImage content{};            ///< Its image is empty if the file could not be read.
   std::string truth{};              ///< Its label, if that is known.
-  bool acceptable = false;          ///< Whether a part with that label ought to pass.
+  bool acceptable = false;          ///< Whether a label other than "good" ought to pass.
   std::filesystem::path overlay{};  ///< A file to link to, relative to the page.
 };
 
