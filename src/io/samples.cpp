@@ -144,9 +144,10 @@ std::vector<fs::path> class_folders(const fs::path& dir, const fs::path& truth_d
   std::vector<fs::path> folders;
   for (const fs::path& entry : entries(dir)) {
     if (!fs::is_directory(entry)) {
-      require<FileError>(!may_be_picture(entry), utf8(entry),
-                         ": this image has no class; put sound parts in ", utf8(dir / "good"),
-                         ", and the others in a folder for each class of defect");
+      require<FileError>(
+          !may_be_picture(entry), utf8(entry), ": this image has no class; put sound parts in ",
+          utf8(dir / "good"),
+          ", and the others in a folder for each class of defect, or use the method shade");
     } else if (truth_dir.empty() || !fs::equivalent(entry, truth_dir)) {
       require<FileError>(!not_classes.contains(lower_case(entry.filename())), utf8(entry),
                          ": this is no class of defect; name a folder that holds good/ and a "
