@@ -35,6 +35,10 @@ std::vector<Input> inputs(const std::vector<std::string>& photographs) {
        [] {
          return board({4096, 4096}, 0, true);
        }},
+      {"tile",
+       [] {
+         return board({3120, 3120}, 4, false);
+       }},
       {"awkward",
        [] {
          return board({1024, 768}, 4, false)({1, 1, 1021, 765});

@@ -10,15 +10,15 @@ namespace bench {
 namespace {
 
 /// A whole inspection of a tile on a conveyor, beside a conversion whose float input is ready and
-/// whose output is reused. The large image is 3120 pixels a side.
+/// whose output is reused.
 Stage shade_stage(const std::string& name, blemish::Print print) {
   return {"grade_" + name,
           "cvtColor to float Lab alone",
           [print](const cv::Mat& input) {
-            const int side = std::min(input.rows, 3120) * 4 / 5;
+            const cv::Size size = input.size() * 4 / 5;
             const auto tile = [&](std::uint64_t seed, double lighter) {
               const cv::Mat3f face =
-                  blemish::generate_face({.seed = seed, .size = {side, side}, .print = print});
+                  blemish::generate_face({.seed = seed, .size = size, .print = print});
               return blemish::photograph(face + cv::Scalar{lighter},
                                          {.seed = seed, .on_conveyor = true});
             };
@@ -35,7 +35,7 @@ Stage shade_stage(const std::string& name, blemish::Print print) {
                            [=] { cv::cvtColor(floats, *lab, cv::COLOR_BGR2Lab); },
                            [=] { return report->label == "slight"; }};
           },
-          {"large", "awkward"}};
+          {"tile", "awkward"}};
 }
 
 const Registration shades{{shade_stage("plain", blemish::Print::plain),

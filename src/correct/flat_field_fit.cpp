@@ -97,7 +97,8 @@ cv::Mat1f surroundings_of(const cv::Mat1f& plane) {
 cv::Mat1b remove_still_specks(cv::Mat1f& response, const cv::Mat1f& surroundings) {
   std::vector<cv::Mat> rows;
   add_rows(response / surroundings, rows);
-  const cv::Mat1f expected = surroundings.mul(cv::repeat(usual_values(rows, 0.02F), response.rows, 1));
+  const cv::Mat1f expected =
+      surroundings.mul(cv::repeat(usual_values(rows, 0.02F), response.rows, 1));
   cv::Mat1b specks = cv::abs(response - expected) > 0.04 * surroundings;
   cv::erode(specks, specks, cv::Mat1b::ones(2, 2));
   cv::dilate(specks, specks, cv::Mat1b::ones(6, 6), {2, 2});  // To their size, and a rim of two.

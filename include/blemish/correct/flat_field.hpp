@@ -39,7 +39,8 @@ class FlatField {
 
   /// A corrected copy of a grey or BGR image. A clipped value stays clipped, no other rises above
   /// full scale, and dead pixels are filled from their left and right. Throws `Uninspectable` for
-  /// an image of another size or scale than the white frames'. Integers are rounded again; to avoid that, pass the same values as floats.
+  /// an image of another size or scale than the white frames'. Integers are rounded again; to avoid
+  /// that, pass the same values as floats.
   [[nodiscard]] cv::Mat apply(const cv::Mat& image) const;
 
   /// Pixels that are stuck, or under half as sensitive as their neighbours. A line-scan camera's
