@@ -61,7 +61,9 @@ std::vector<Knob> knobs_of(Recipe& recipe, const Factories& given) {
     add_step_knobs(knobs, "crop_classifier", *step, classifier);
   if (auto& step = recipe.image_classifier)
     add_step_knobs(knobs, "image_classifier", *step, classifier);
-  const auto grader = [](const Step& step) { return std::optional{ShadeGrader::load(step)}; };
+  const auto grader = [](const Step& step) {
+    return std::make_unique<ShadeGrader>(ShadeGrader::load(step));
+  };
   if (auto& step = recipe.shade) add_step_knobs(knobs, "shade", *step, grader);
   for (const std::string& name : recipe.classes(factories))
     add_rule_knobs(knobs, recipe.rules, name);

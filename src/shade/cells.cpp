@@ -62,9 +62,9 @@ std::optional<cv::Vec3f> mean_without(const Highlights& highlights, const cv::Ma
   visit_pixel_type(cell, [&]<class Pixel>(Pixel) {
     for (int y = 0; y < cell.rows; ++y) {
       for (int x = 0; x < cell.cols; ++x) {
-        const cv::Vec3f& pixel = cell.at<cv::Vec<Pixel, 3>>(y, x);
+        const auto& pixel = cell.at<cv::Vec<Pixel, 3>>(y, x);
         if (highlights.holds(pixel)) continue;
-        sum += pixel;
+        sum += cv::Vec3f(pixel);
         ++count;
       }
     }

@@ -62,7 +62,8 @@ std::vector<Sample> nicked_samples(int count, double depth, int first_seed = 0) 
   std::vector<Sample> samples;
   for (int seed = first_seed; seed < first_seed + count; ++seed) {
     const MarkedImage part{nicked_weave(seed % 2 == 0 ? 0 : -depth, seed, 48)};
-    samples.push_back({text(seed), seed % 2 == 0 ? "good" : "nick", [=] { return part; }});
+    samples.push_back(
+        {text(seed), seed % 2 == 0 ? "good" : "nick", [=] { return MarkedImage{part}; }});
   }
   return samples;
 }
@@ -191,7 +192,7 @@ TEST_CASE("Boxes alone teach a detector on a backbone, which finds and names eac
       const std::string label = seed % 2 == 0 ? "pit" : "speck";
       const MarkedImage part{nicked_weave(seed % 2 == 0 ? -80 : 80, seed, 48),
                              {{label, Region{grown(nick_of(seed, 48), 1)}, true}}};
-      samples.push_back({text(seed), label, [=] { return part; }, true});
+      samples.push_back({text(seed), label, [=] { return MarkedImage{part}; }, true});
     }
     return samples;
   };
@@ -205,7 +206,7 @@ TEST_CASE("Boxes alone teach a detector on a backbone, which finds and names eac
   CHECK(result.all_classes.precision == Rate{10, 10});
   CHECK(inspector.inspect(nicked_weave(0, 200, 48)).verdict == Verdict::pass);
 
-  cv::Mat seam = nicked_weave(0, 201, 600).rowRange(0, 32);
+  const cv::Mat seam = nicked_weave(0, 201, 600).rowRange(0, 32);
   seam(cv::Rect{302, 10, 5, 5}) -= 80;
   const Report report = inspector.inspect(seam);
   REQUIRE(report.defects.size() == 1);

@@ -137,7 +137,7 @@ TEST_CASE("Otsu's level lies midway in a gap, and on a flat image's value") {
 TEST_CASE("Otsu's classes are the bands of an image, however unequal") {
   const int depth = GENERATE(CV_8U, CV_16U, CV_32F);
   const std::array edges{0, 3, 40, 45, 60};
-  cv::Mat image(60, 30, depth);
+  const cv::Mat image(60, 30, depth);
   for (int band = 0; band < 4; ++band) {
     cv::RNG(band + 1).fill(image.rowRange(edges[band], edges[band + 1]), cv::RNG::NORMAL,
                            30 + 60 * band, 4);

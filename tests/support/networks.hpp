@@ -66,7 +66,7 @@ inline std::string tiny_classifier_onnx(std::int64_t batch = free_axis,
 
 /// An engine that answers every network with `answer(network, its input)`.
 template <class Answer>
-Engine stand_in_engine(Answer answer) {
+Engine stand_in_engine(const Answer& answer) {
   struct StandIn : Backend {
     StandIn(Onnx loaded, Answer with) : network(std::move(loaded)), answer(std::move(with)) {}
     [[nodiscard]] std::vector<Tensor> run(std::span<const Tensor> inputs) const override {
