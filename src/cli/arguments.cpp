@@ -39,7 +39,9 @@ std::vector<std::pair<std::string, std::string>> SettingArguments::changes() con
   return all;
 }
 
-Recipe SettingArguments::applied_to(Recipe recipe) const {
+Recipe SettingArguments::applied_to(const std::string& path) const {
+  Recipe recipe;
+  if (!path.empty()) recipe = Recipe::load(path);
   for (const auto& [name, value] : changes()) recipe.set(name, value);
   return recipe;
 }
@@ -79,11 +81,7 @@ void RunArguments::declare(CLI::App& app) {
   add_threads(app);
 }
 
-Recipe RunArguments::recipe() const {
-  Recipe base;
-  if (!recipe_path.empty()) base = Recipe::load(recipe_path);
-  return settings.applied_to(std::move(base));
-}
+Recipe RunArguments::recipe() const { return settings.applied_to(recipe_path); }
 
 void SampleArguments::declare(CLI::App& app) {
   add_text(app, "DIR", dir, "", "Holds good/ and a folder for each class, or images/ and labels/")

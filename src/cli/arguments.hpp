@@ -23,7 +23,8 @@ class SettingArguments {
 
   /// Names and values, in the order in which they apply.
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> changes() const;
-  [[nodiscard]] Recipe applied_to(Recipe recipe) const;
+  /// To the recipe in that file or, without one, to the built-in recipe.
+  [[nodiscard]] Recipe applied_to(const std::string& path) const;
 
  private:
   std::string pitch_;

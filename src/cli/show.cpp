@@ -30,7 +30,7 @@ struct ShowCommand {
   }
 
   [[nodiscard]] Status run() const {
-    const Inspector checked{settings.applied_to(Recipe::load(input)), Factories{}.reading_only()};
+    const Inspector checked{settings.applied_to(input), Factories{}.reading_only()};
     if (!output.empty()) checked.recipe().save(output);
     print_recipe(checked.recipe());
     if (output.empty() && !settings.changes().empty()) {

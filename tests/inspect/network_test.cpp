@@ -64,7 +64,7 @@ TEST_CASE("A network names candidates or drops them") {
   const Report report = inspector.inspect(spotted(true, true));
   REQUIRE(report.defects.size() == 1);
   CHECK(report.defects[0].class_name == "pit");
-  CHECK(report.defects[0].measures.box.contains({44, 64}));
+  CHECK(report.defects[0].measures.box.contains(cv::Point{44, 64}));
   CHECK(report.defects[0].probability.value_or(0) == Approx(1 / (1 + std::exp(-10))));
   REQUIRE(report.tolerated.size() == 1);
   CHECK(report.tolerated[0].class_name == false_alarm_label);
