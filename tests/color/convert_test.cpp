@@ -88,8 +88,8 @@ TEST_CASE("Every pixel type, encoding and target converts, and converts back") {
 
 TEST_CASE("Integers are clipped, a NaN stays in its pixel, and grey is refused") {
   on_every_target([] {
-    const cv::Mat3f lab(std::vector<cv::Vec3f>{{120, 0, 0}, {-5, 0, 0}, {std::nanf(""), 0, 0}},
-                        true);
+    std::vector<cv::Vec3f> colors{{120, 0, 0}, {-5, 0, 0}, {std::nanf(""), 0, 0}};
+    const cv::Mat3f lab(1, 3, colors.data());
     const cv::Mat3w bgr = from_lab(lab, CV_16U, {.full_scale = 4095});
     CHECK(bgr(0) == cv::Vec3w::all(4095));
     CHECK(bgr(1) == cv::Vec3w::all(0));

@@ -170,7 +170,8 @@ TEST_CASE("With a good class, attention names the image and places its defect") 
 
 TEST_CASE("Marks teach a crop classifier that drops harmless specks and names the rest") {
   const bool on_backbone = GENERATE(false, true);
-  TeachOptions options = on_backbone ? with_tiny_backbone(Method::surface) : TeachOptions{};
+  TeachOptions options;
+  if (on_backbone) options = with_tiny_backbone(Method::surface);
   options.start.options.limit = 1.5;
   const Recipe recipe = teach(speckled_samples(45, 0), options);
   INFO(all_notes(recipe));
