@@ -114,9 +114,11 @@ struct HeldOutImages {
   }
 
   /// Even odds, unless that rejects more good images than `false_reject_rate`, or passes defective
-  /// ones that a lower limit would stop within that rate.
+  /// ones that a lower limit would stop within that rate. One misfiled image must not raise it
+  /// until defects pass, so what is three times as likely defective as good never does.
   [[nodiscard]] double best_limit(double false_reject_rate) const {
     constexpr double even_odds = 1;
+    constexpr double highest = 2;
     if (good_scores.empty()) return even_odds;
     std::vector<double> sorted = good_scores;
     std::ranges::sort(sorted);
@@ -124,7 +126,7 @@ struct HeldOutImages {
     const double rank = std::min(std::ceil((count + 1) * (1 - false_reject_rate)), count);
     const double lowest = sorted[static_cast<std::size_t>(rank) - 1];
     const double wanted = weakest_defect > even_odds ? even_odds : (lowest + weakest_defect) / 2;
-    return std::max({lowest, wanted, 1e-3});
+    return std::clamp(std::max(lowest, wanted), 1e-3, highest);
   }
 };
 
@@ -135,7 +137,7 @@ void note_balance(const HeldOutImages& held_out, bool limit_was_set, Lesson& les
       "kind that was not taught can pass: only a detector looks for those.",
       lesson.recipe.options.limit,
       limit_was_set ? "as set"
-                    : fmt::format("for {:g}% false rejects", 100 * lesson.false_reject_rate),
+                    : fmt::format("aiming at {:g}% false rejects", 100 * lesson.false_reject_rate),
       held_out.rejected.count, held_out.rejected.total, held_out.escaped.size()));
   if (const double needed = samples_needed(lesson.false_reject_rate);
       !limit_was_set && static_cast<double>(held_out.rejected.total) < needed) {

@@ -130,6 +130,13 @@ TEST_CASE("The false-reject rate sets a classifier's limit, unless the limit is 
   CHECK(teach(faint, options).options.limit == 0.7);
 }
 
+TEST_CASE("A defective image among the good ones does not let its like pass") {
+  std::vector<Sample> samples = nicked_samples(60, 80);
+  samples[1].label = good_label;
+  const Inspector inspector{teach(samples, {.method = Method::classify})};
+  CHECK(evaluate(inspector, nicked_samples(60, 80, 100)).escapes == Rate{0, 30});
+}
+
 TEST_CASE("The classes choose the head of a backbone, and a setting overrules them") {
   TeachOptions options = with_tiny_backbone(Method::automatic);
   const auto check_head = [&](const std::map<std::string, Weave>& kinds, const std::string& type) {
