@@ -1,6 +1,5 @@
 #include "inspect/shade.hpp"
 
-#include "blemish/region/mask.hpp"
 #include "blemish/segment/global_threshold.hpp"
 
 namespace blemish {

@@ -31,7 +31,7 @@ std::vector<std::size_t> stray_masters(const ColorSamples& samples) {
   return strays;
 }
 
-/// The inks of the master that shows most, in the mean shares of all. Pooling the masters' colours
+/// The inks of one master, averaged over where they lie on all. Pooling the masters' colours
 /// instead would make an ink of each one's shade.
 std::vector<Ink> common_palette(const ColorSamples& samples) {
   std::vector<std::vector<Ink>> found(samples.size());
